@@ -1,0 +1,124 @@
+package orchestrator.agent;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import orchestrator.config.Configuration;
+import orchestrator.config.Setting;
+import orchestrator.event.Event;
+import orchestrator.process.Child;
+import orchestrator.process.Command;
+import orchestrator.process.Sandbox;
+import orchestrator.text.Disk;
+import orchestrator.text.JsonLines;
+import orchestrator.text.Text;
+
+/** Runs an agent's CLI in the sandbox and reads its output as it streams. */
+public final class Agents {
+    private static final int MAX_LINE_BYTES = 8 << 20;
+    private static final Duration LINGER = Duration.ofSeconds(5);
+
+    private final Configuration configuration;
+    private final Sandbox sandbox;
+
+    public Agents(Configuration configuration, Sandbox sandbox) {
+        this.configuration = configuration;
+        this.sandbox = sandbox;
+    }
+
+    /** Every text in the outcome is redacted. The listener hears what the agent is doing, as it happens. */
+    public Outcome run(Request request, Consumer<Event> listener) {
+        var scratchFile = Disk.unchecked(() -> Files.createTempFile("orchestrator-", ".txt"));
+        try {
+            return run(cli(request, scratchFile), listener);
+        } finally {
+            Disk.delete(scratchFile);
+        }
+    }
+
+    private static Cli cli(Request request, Path scratchFile) {
+        return switch (request.spec().backend()) {
+            case CLAUDE -> new Claude(request, scratchFile);
+            case CODEX -> new Codex(request, scratchFile);
+            case AGY -> new Agy(request, scratchFile);
+        };
+    }
+
+    private Outcome run(Cli cli, Consumer<Event> listener) {
+        var secrets = configuration.secrets();
+        var stall = configuration.settings().get(Setting.AGENT_STALL_TIMEOUT);
+        long began = System.nanoTime();
+        var lastOutput = new AtomicLong(began);
+        var closed = new AtomicBoolean();
+        var exit = sandbox.run(
+                command(cli),
+                output -> JsonLines.read(output, MAX_LINE_BYTES, line -> {
+                    synchronized (cli) {
+                        cli.read(line)
+                                .ifPresent(doing -> listener.accept(new Event.AgentActivity(
+                                        Text.head(secrets.redact(doing).strip(), 200))));
+                        // Chatter after the result must not keep a finished run alive.
+                        if (!closed.getAndSet(cli.closed()) || !cli.closed()) {
+                            lastOutput.set(System.nanoTime());
+                        }
+                    }
+                }),
+                () -> {
+                    var patience = closed.get() ? LINGER : stall;
+                    return !patience.isZero() && System.nanoTime() - lastOutput.get() > patience.toNanos();
+                });
+        synchronized (cli) {
+            return outcome(cli, exit, Math.round((System.nanoTime() - began) / 1e6) / 1e3);
+        }
+    }
+
+    private Command command(Cli cli) {
+        var request = cli.request;
+        var argv = new ArrayList<>(
+                List.of(configuration.host().program(request.spec().backend())));
+        argv.addAll(request.spec().arguments());
+        argv.addAll(cli.arguments());
+        var environment = configuration.secrets().agentEnvironment();
+        environment.putAll(configuration.gitIdentity());
+        return new Command(argv, request.directory(), environment, request.timeout())
+                .withInput(cli.input().getBytes(UTF_8));
+    }
+
+    private Outcome outcome(Cli cli, Child.Exit exit, double seconds) {
+        var secrets = configuration.secrets();
+        boolean stopped = exit.cause() != Child.Cause.ITSELF;
+        int status = stopped && cli.closed() ? 0 : exit.status();
+        var errors = secrets.redact(exit.errors());
+        var result = cli.result(stopped && !cli.closed() ? -1 : status, errors);
+        var ending = result.ending();
+        if (!cli.closed() && ending != Ending.OUT_OF_QUOTA) {
+            if (exit.cause() == Child.Cause.OVERDUE) {
+                ending = Ending.TIMED_OUT;
+            } else if (stopped || status == 137 || status == 143) {
+                ending = Ending.INTERRUPTED;
+            }
+        }
+        if (exit.cause() == Child.Cause.SHUTDOWN && ending != Ending.FINISHED) {
+            ending = Ending.INTERRUPTED;
+        }
+        // Through UTF-8 and back, which replaces what no comment could carry.
+        var text = new String(secrets.redact(result.text()).getBytes(UTF_8), UTF_8).replace("\0", "");
+        boolean finished = ending == Ending.FINISHED;
+        return new Outcome(
+                ending,
+                finished ? text : "",
+                finished ? "" : Text.cut(text, 2000),
+                ending == Ending.SESSION_LOST ? null : cli.session(),
+                status,
+                Text.tail(errors.strip(), 1024),
+                cli.usage(),
+                seconds);
+    }
+}

@@ -1,0 +1,61 @@
+package orchestrator.agent;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import orchestrator.event.Usage;
+import org.jspecify.annotations.Nullable;
+
+/** What differs between backends: the command line, and how to read what it prints. One instance serves one run. */
+abstract class Cli {
+    private static final Pattern UUID_SHAPE = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+
+    /** How the stream says that the run ended: with a reply, or with the words for a failure. */
+    record Result(Ending ending, String text) {}
+
+    final Request request;
+
+    /** A new file outside the worktree, for the CLI's own use. */
+    final Path scratchFile;
+
+    private @Nullable String session;
+
+    Cli(Request request, Path scratchFile) {
+        this.request = request;
+        this.scratchFile = scratchFile;
+    }
+
+    /** What follows the program and the spec's own arguments. */
+    abstract List<String> arguments();
+
+    /** Takes one line of output, and says what it shows the agent doing. */
+    abstract Optional<String> read(JsonNode event);
+
+    /** Whether the last thing read closed the run, so that a CLI still alive is only lingering. */
+    abstract boolean closed();
+
+    abstract Result result(int exit, String errors);
+
+    abstract Usage usage();
+
+    String input() {
+        return request.prompt();
+    }
+
+    final @Nullable String session() {
+        return session;
+    }
+
+    final void noteSession(String id) {
+        if (UUID_SHAPE.matcher(id).matches()) {
+            session = id;
+        }
+    }
+
+    /** A token count as CLIs print them: a number, a numeric string, or junk. */
+    static long count(JsonNode usage, String member) {
+        return Math.max(0, (long) usage.path(member).asDouble());
+    }
+}

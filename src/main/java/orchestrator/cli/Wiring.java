@@ -1,0 +1,87 @@
+package orchestrator.cli;
+
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import orchestrator.agent.Agents;
+import orchestrator.analytics.Prices;
+import orchestrator.config.BadSettings;
+import orchestrator.config.Configuration;
+import orchestrator.config.Host;
+import orchestrator.config.Setting;
+import orchestrator.config.Target;
+import orchestrator.daemon.Daemon;
+import orchestrator.event.Events;
+import orchestrator.git.TargetCheck;
+import orchestrator.github.Connector;
+import orchestrator.github.GitHubRepository;
+import orchestrator.process.Sandbox;
+import orchestrator.process.Threads;
+import orchestrator.workflow.DailySpend;
+import orchestrator.workflow.Project;
+import orchestrator.workflow.Services;
+
+/** Checks the settings and builds the daemon's parts from them. */
+public final class Wiring {
+    private final Configuration configuration;
+    private final Sandbox sandbox;
+    private final Prices prices;
+    private final Clock clock;
+    private final Map<String, Connector> connectors = new ConcurrentHashMap<>();
+
+    /** Throws BadSettings with every problem at once. Nothing has been asked of GitHub by then. */
+    public Wiring(Map<String, String> environment, Optional<Path> checkout, Clock clock, Consumer<String> warnings) {
+        this.clock = clock;
+        var problems = new ArrayList<String>();
+        var host = Host.read(environment, checkout, problems, warnings);
+        configuration = Configuration.read(host, problems);
+        configuration.targets().stream()
+                .map(target -> Threads.IO.submit(() -> TargetCheck.problem(target, configuration)))
+                .toList()
+                .forEach(check -> Threads.await(check).ifPresent(problems::add));
+        prices = new Prices(host, problems);
+        if (!problems.isEmpty()) {
+            throw new BadSettings(problems);
+        }
+        sandbox = new Sandbox(
+                configuration.settings().get(Setting.AGENT_SANDBOX), configuration::hidden, configuration.stateDir());
+    }
+
+    public Configuration configuration() {
+        return configuration;
+    }
+
+    /** Throws BadSettings when agents could not be confined as the settings ask. */
+    public Daemon daemon(Events events) {
+        try {
+            sandbox.problem(configuration.secrets().commandEnvironment()).ifPresent(problem -> {
+                throw new BadSettings(List.of(problem));
+            });
+        } catch (UncheckedIOException e) {
+            throw new BadSettings(List.of("WORKTREES_DIR must be a folder that can be written: " + e.getMessage()));
+        }
+        var services = new Services(
+                configuration,
+                clock,
+                sandbox,
+                new Agents(configuration, sandbox),
+                prices,
+                new DailySpend(configuration, clock),
+                events);
+        return new Daemon(services, target -> Project.of(target, github(target), services), Stages.workflow());
+    }
+
+    /** Repositories with one token share its connector, and so its rate limit. */
+    GitHubRepository github(Target target) {
+        var connector = connectors.computeIfAbsent(
+                target.token().value(),
+                token -> new Connector(configuration.settings().get(Setting.GITHUB_API_URL), target.token(), clock));
+        return new GitHubRepository(connector, target.slug());
+    }
+}

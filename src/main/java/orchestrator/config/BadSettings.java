@@ -1,0 +1,10 @@
+package orchestrator.config;
+
+import java.util.List;
+
+/** Everything that is wrong with the settings, one problem a line. */
+public final class BadSettings extends RuntimeException {
+    public BadSettings(List<String> problems) {
+        super(String.join("\n", problems));
+    }
+}

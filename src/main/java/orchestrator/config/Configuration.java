@@ -1,0 +1,97 @@
+package orchestrator.config;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import orchestrator.text.Disk;
+
+/** The host and the repositories that it serves, read once at start. */
+public record Configuration(Host host, List<Target> targets, Secrets secrets) {
+    /** Reads as much as it can, and adds whatever is wrong to the problems. */
+    public static Configuration read(Host host, List<String> problems) {
+        var targets = Targets.read(host, problems);
+        var allowlists = targets.isEmpty()
+                ? Stream.of(host.settings())
+                : targets.stream().map(Target::settings);
+        if (allowlists.anyMatch(settings -> settings.valid(Setting.ALLOWED_ISSUE_AUTHORS)
+                .filter(List::isEmpty)
+                .isPresent())) {
+            problems.add("ALLOWED_ISSUE_AUTHORS must name the GitHub logins whose issues and comments are trusted");
+        }
+        for (var target : targets) {
+            try {
+                target.token().value();
+            } catch (UncheckedIOException e) {
+                problems.add("There is no token for " + target.slug() + ": "
+                        + requireNonNull(e.getCause()).getMessage());
+            }
+        }
+        return new Configuration(
+                host,
+                targets,
+                new Secrets(
+                        host.environment(), targets.stream().map(Target::token).toList()));
+    }
+
+    public Settings settings() {
+        return host.settings();
+    }
+
+    public Path worktreesDir() {
+        var named = settings().get(Setting.WORKTREES_DIR);
+        return named.isEmpty() ? targets.get(0).root().resolveSibling("wt-orchestrator") : host.path(named);
+    }
+
+    /** The daemon's own files. All of them are caches. */
+    public Path stateDir() {
+        return worktreesDir().resolve(".orchestrator");
+    }
+
+    /** The files and folders that agents and verify commands must not see. */
+    public List<Path> hidden() {
+        var home = host.home();
+        var paths = new ArrayList<>(List.of(stateDir(), host.dotEnv()));
+        Stream.of(
+                        ".ssh",
+                        ".git-credentials",
+                        ".netrc",
+                        ".config/gh",
+                        ".config/git/credentials",
+                        ".config/chipping-orchestrator")
+                .map(home::resolve)
+                .forEach(paths::add);
+        for (var target : targets) {
+            paths.add(target.token().file());
+            paths.add(home.resolve(".config").resolve(target.slug()));
+        }
+        // Tokens of repositories that another daemon serves, or that are no longer served.
+        Disk.list(home.resolve(".config")).stream()
+                .filter(Files::isReadable)
+                .flatMap(owner -> Disk.list(owner).stream())
+                .map(name -> name.resolve("token"))
+                .filter(Files::isRegularFile)
+                .forEach(paths::add);
+        return paths;
+    }
+
+    /** The variables that make git use our name, whatever the host's git config says. */
+    public Map<String, String> gitIdentity() {
+        var name = settings().get(Setting.AGENT_GIT_NAME);
+        var email = settings().get(Setting.AGENT_GIT_EMAIL);
+        return Map.of(
+                "GIT_AUTHOR_NAME",
+                name,
+                "GIT_AUTHOR_EMAIL",
+                email,
+                "GIT_COMMITTER_NAME",
+                name,
+                "GIT_COMMITTER_EMAIL",
+                email);
+    }
+}

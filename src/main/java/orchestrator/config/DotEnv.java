@@ -1,0 +1,80 @@
+package orchestrator.config;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.IOException;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import orchestrator.text.Text;
+
+/** Reads a .env file as people write them. Nothing is expanded, and the first line to name a key wins. */
+final class DotEnv {
+    private static final int MAX_BYTES = 1 << 20;
+    private static final Pattern ASSIGNMENT =
+            Pattern.compile("(?:export\\s+)?([A-Za-z_][\\w.-]*)\\s*(?:=(.*))?", Pattern.DOTALL);
+    private static final Pattern QUOTED = Pattern.compile("([\"'])(.*?)\\1(?:\\s+#.*)?", Pattern.DOTALL);
+
+    private DotEnv() {}
+
+    /** A missing file is empty. What cannot be read is added to the problems, without its text: it may be a secret. */
+    static Map<String, String> read(Path file, List<String> problems) {
+        try {
+            if (Files.size(file) > MAX_BYTES) {
+                throw new IOException("it is larger than 1 MiB");
+            }
+            return parse(Files.readString(file), problem -> problems.add(file + ", " + problem));
+        } catch (NoSuchFileException e) {
+            return Map.of();
+        } catch (CharacterCodingException e) {
+            problems.add(file + " must be saved as UTF-8");
+        } catch (IOException e) {
+            problems.add(file + " cannot be read: " + e);
+        }
+        return Map.of();
+    }
+
+    static Map<String, String> parse(String text, Consumer<String> problems) {
+        var values = new LinkedHashMap<String, String>();
+        var lines = text.replace("\ufeff", "").lines().map(Text::trim).toList();
+        for (int i = 0; i < lines.size(); i++) {
+            var assignment = ASSIGNMENT.matcher(lines.get(i));
+            if (assignment.matches() && lines.get(i).indexOf('\0') < 0) {
+                values.putIfAbsent(
+                        Setting.spelling(assignment.group(1)), value(requireNonNullElse(assignment.group(2), "")));
+            } else if (!lines.get(i).isEmpty() && !lines.get(i).startsWith("#")) {
+                problems.accept("line " + (i + 1) + ": expected NAME=value on one line, or a # comment");
+            }
+        }
+        return values;
+    }
+
+    private static String value(String written) {
+        var quoted = QUOTED.matcher(Text.trim(written));
+        return quoted.matches() ? quoted.group(2) : Text.trim(written.substring(0, commentStart(written)));
+    }
+
+    /** A # after a space and outside quotes starts a comment, but after a ; it skips one list entry. */
+    private static int commentStart(String value) {
+        char quote = 0;
+        char lastSeen = 0;
+        for (int i = 0; i < value.length(); i++) {
+            char c = value.charAt(i);
+            if (c == quote) {
+                quote = 0;
+            } else if (quote == 0 && (c == '"' || c == '\'') && value.indexOf(c, i + 1) > 0) {
+                quote = c;
+            } else if (quote == 0 && c == '#' && i > 0 && Text.isSpace(value.charAt(i - 1)) && lastSeen != ';') {
+                return i;
+            }
+            lastSeen = Text.isSpace(c) ? lastSeen : c;
+        }
+        return value.length();
+    }
+}

@@ -1,0 +1,82 @@
+package orchestrator.config;
+
+import static java.util.stream.Collectors.joining;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import orchestrator.text.Text;
+
+/** The settings' values, from layers of which the first to name a setting wins. A blank value means the default. */
+public final class Settings {
+    /** Variables from one place, which is named as a person would look for it. */
+    record Layer(String source, Map<String, String> values) {}
+
+    private final List<Layer> layers;
+
+    Settings(List<Layer> layers) {
+        this.layers = List.copyOf(layers);
+    }
+
+    public <T> T get(Setting<T> setting) {
+        return setting.kind().parser().apply(text(setting));
+    }
+
+    /** The value as it was written, or the default. */
+    public String text(Setting<?> setting) {
+        return written(setting).filter(text -> !text.isEmpty()).orElse(setting.fallback());
+    }
+
+    /** Empty when no layer names the setting, which for some differs from naming it blank. */
+    public Optional<String> written(Setting<?> setting) {
+        return layerOf(setting).map(layer -> Text.trim(layer.values().getOrDefault(setting.name(), "")));
+    }
+
+    public String source(Setting<?> setting) {
+        return layerOf(setting).map(Layer::source).orElse("default");
+    }
+
+    /** Who is mentioned when a person is needed, as "@a @b". */
+    public String mentions() {
+        var named = get(Setting.HITL_HANDLE);
+        return (named.isEmpty() ? get(Setting.ALLOWED_ISSUE_AUTHORS) : named)
+                .stream().map(login -> "@" + login).collect(joining(" "));
+    }
+
+    public boolean trusts(String login) {
+        return get(Setting.ALLOWED_ISSUE_AUTHORS).stream().anyMatch(login::equalsIgnoreCase);
+    }
+
+    public Duration reviewTimeout() {
+        return get(Setting.REVIEW_TIMEOUT).orElseGet(() -> get(Setting.AGENT_TIMEOUT));
+    }
+
+    Settings under(Layer first) {
+        return new Settings(Stream.concat(Stream.of(first), layers.stream()).toList());
+    }
+
+    /** The value, or empty when it is not valid. */
+    <T> Optional<T> valid(Setting<T> setting) {
+        return problem(setting).isPresent() ? Optional.empty() : Optional.of(get(setting));
+    }
+
+    Optional<String> problem(Setting<?> setting) {
+        try {
+            get(setting);
+            return Optional.empty();
+        } catch (IllegalArgumentException e) {
+            var shown = Text.head(text(setting), 200).replaceAll("//[^/]*@", "//***@");
+            var why = e.getMessage() == null || e.getCause() != null ? "" : " (" + e.getMessage() + ")";
+            return Optional.of("%s must be %s, but %s has '%s'%s"
+                    .formatted(setting.name(), setting.kind().allowed(), source(setting), shown, why));
+        }
+    }
+
+    private Optional<Layer> layerOf(Setting<?> setting) {
+        return layers.stream()
+                .filter(layer -> layer.values().containsKey(setting.name()))
+                .findFirst();
+    }
+}

@@ -1,0 +1,44 @@
+package orchestrator.daemon;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import orchestrator.github.Refused;
+import orchestrator.process.Unavailable;
+import orchestrator.state.LabelLook;
+import orchestrator.workflow.Project;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Creates the labels that a repository lacks, and renames those that have their older spelling. */
+final class LabelBootstrap {
+    private static final Logger LOG = LoggerFactory.getLogger(LabelBootstrap.class);
+
+    private LabelBootstrap() {}
+
+    /** Every name that a label of ours may have there afterwards. A failure is logged: polling starts either way. */
+    static List<String> run(Project project) {
+        var github = project.github();
+        try {
+            var names = new ArrayList<>(github.labels());
+            for (var look : LabelLook.all()) {
+                if (names.stream().anyMatch(look.name()::equalsIgnoreCase)) {
+                    continue;
+                }
+                if (names.remove(look.legacyName())) {
+                    github.renameLabel(look.legacyName(), look.name(), look.colour(), look.description());
+                } else {
+                    github.createLabel(look.name(), look.colour(), look.description());
+                }
+                names.add(look.name());
+            }
+            return names;
+        } catch (Unavailable | Refused e) {
+            LOG.warn("{}: the labels could not be set up: {}", project.target().slug(), e.getMessage());
+            return LabelLook.all().stream()
+                    .flatMap(look -> Stream.of(look.name(), look.legacyName()))
+                    .distinct()
+                    .toList();
+        }
+    }
+}

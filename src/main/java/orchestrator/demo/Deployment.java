@@ -1,0 +1,72 @@
+package orchestrator.demo;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import orchestrator.demo.github.LocalGitHub;
+import orchestrator.demo.github.LocalRepository;
+import orchestrator.demo.github.PersonsGit;
+import orchestrator.text.Disk;
+
+/** A throwaway installation in one folder: the local GitHub, clones of its repositories, and the daemon's settings. */
+public final class Deployment implements AutoCloseable {
+    public final Path folder;
+    public final LocalGitHub github;
+
+    /** The daemon's whole environment. It points nowhere but at the local GitHub. */
+    public final Map<String, String> settings = new ConcurrentHashMap<>();
+
+    public Deployment(Clock clock) {
+        folder = Disk.unchecked(
+                () -> Files.createTempDirectory("orchestrator-local-").toRealPath());
+        github = new LocalGitHub(folder.resolve("github"), clock);
+        settings.putAll(Map.of(
+                "PATH", PersonsGit.ENVIRONMENT.getOrDefault("PATH", ""),
+                "HOME",
+                        Disk.unchecked(() -> Files.createDirectories(folder.resolve("home")))
+                                .toString(),
+                "ORCHESTRATOR_SKIP_DOTENV", "on",
+                "GITHUB_TOKEN", github.token,
+                "GITHUB_API_URL", github.url(),
+                "GITHUB_SERVER_URL", github.url(),
+                "WORKTREES_DIR", folder.resolve("worktrees").toString(),
+                "LOG_DIR", folder.resolve("logs").toString(),
+                "ALLOWED_ISSUE_AUTHORS", LocalRepository.MAINTAINER,
+                "IN_REVIEW_DEBOUNCE_SECONDS", "0"));
+    }
+
+    /** A repository with one commit, which the daemon serves. */
+    public LocalRepository repository(String slug, String base, Map<String, String> files) {
+        var repository = github.create(slug, base);
+        repository.commit(base, files, "chore: start");
+        serve(repository);
+        return repository;
+    }
+
+    /** Clones the repository and adds it to REPOS. */
+    public void serve(LocalRepository repository) {
+        new PersonsGit(folder)
+                .run(
+                        "clone",
+                        "--quiet",
+                        "--template=",
+                        repository.git.directory().toString(),
+                        cloneOf(repository).toString());
+        settings.merge(
+                "REPOS",
+                repository.slug + "|" + cloneOf(repository) + "|" + repository.base,
+                (old, added) -> old + ";" + added);
+    }
+
+    public Path cloneOf(LocalRepository repository) {
+        return folder.resolve("clones").resolve(repository.slug);
+    }
+
+    @Override
+    public void close() {
+        github.close();
+        Disk.delete(folder);
+    }
+}

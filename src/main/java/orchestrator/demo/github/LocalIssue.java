@@ -1,0 +1,44 @@
+package orchestrator.demo.github;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/** An issue on the local GitHub, or a pull request when it has a branch. Its repository's lock guards it. */
+public final class LocalIssue {
+    public final long id = LocalRepository.newId();
+    public final int number;
+    public final String author;
+    public final Instant created;
+    public final List<String> labels = new CopyOnWriteArrayList<>();
+    public final List<LocalComment> comments = new CopyOnWriteArrayList<>();
+    public final List<LocalComment> reviews = new CopyOnWriteArrayList<>();
+    public final List<LocalComment> inlineComments = new CopyOnWriteArrayList<>();
+    public final List<Integer> subIssues = new CopyOnWriteArrayList<>();
+
+    /** Every label that was ever put on, in order. */
+    public final List<Labelled> labelHistory = new CopyOnWriteArrayList<>();
+
+    public volatile String title;
+    public volatile String body;
+    public volatile Instant updated;
+    public volatile boolean open = true;
+    public volatile boolean merged;
+    public volatile String branch = "";
+    public volatile String head = "";
+
+    public record Labelled(String label, String by) {}
+
+    LocalIssue(int number, String author, String title, String body, Instant created) {
+        this.number = number;
+        this.author = author;
+        this.title = title;
+        this.body = body;
+        this.created = created;
+        updated = created;
+    }
+
+    public boolean isPull() {
+        return !branch.isEmpty();
+    }
+}

@@ -1,0 +1,109 @@
+package orchestrator.demo.github;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.NullNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.net.URLEncoder;
+import java.time.Instant;
+import orchestrator.text.Json;
+
+/** The JSON of the local GitHub, with the members that the daemon reads. */
+record Payloads(LocalRepository repository, String url) {
+    static JsonNode user(String login) {
+        return login.isEmpty()
+                ? NullNode.getInstance()
+                : Json.object().put("login", login).put("type", login.endsWith("[bot]") ? "Bot" : "User");
+    }
+
+    ObjectNode repositoryJson() {
+        var parts = repository.slug.split("/", 2);
+        var json = Json.object()
+                .put("id", repository.id)
+                .put("name", parts[1])
+                .put("full_name", repository.slug)
+                .put("url", url)
+                .put("default_branch", repository.base)
+                .put("archived", false);
+        json.putObject("permissions").put("pull", true).put("push", true);
+        return json.set("owner", user(parts[0]));
+    }
+
+    JsonNode label(String name) {
+        return Json.object()
+                .put("name", name)
+                .put("color", "ededed")
+                .put("url", url + "/labels/" + URLEncoder.encode(name, UTF_8));
+    }
+
+    JsonNode labels(LocalIssue issue) {
+        return Json.tree(issue.labels.stream().map(this::label).toList());
+    }
+
+    ObjectNode issue(LocalIssue issue) {
+        var json = written(issue.id, issue.author, issue.body, issue.created, issue.updated)
+                .put("number", issue.number)
+                .put("title", issue.title)
+                .put("state", issue.open ? "open" : "closed")
+                .put("comments", issue.comments.size());
+        if (issue.isPull()) {
+            json.putObject("pull_request").put("url", url + "/pulls/" + issue.number);
+        }
+        return json.set("labels", labels(issue));
+    }
+
+    ObjectNode pull(LocalIssue pull) {
+        var json = issue(pull).put("merged_at", pull.merged ? pull.updated.toString() : null);
+        json.putObject("head")
+                .put("ref", pull.branch)
+                .put("sha", pull.head)
+                .putObject("repo")
+                .put("id", repository.id);
+        json.putObject("base").put("ref", repository.base).putObject("repo").put("id", repository.id);
+        return json;
+    }
+
+    ObjectNode comment(LocalComment comment) {
+        return written(comment.id, comment.author, comment.body, comment.created, comment.updated)
+                .put("issue_url", url + "/issues/" + comment.number);
+    }
+
+    JsonNode inlineComment(LocalComment comment) {
+        return comment(comment).put("path", "README.md").put("line", 1);
+    }
+
+    JsonNode review(LocalComment review) {
+        return comment(review)
+                .put("state", review.reviewState)
+                .put("commit_id", review.commit)
+                .put("submitted_at", review.created.toString());
+    }
+
+    JsonNode check(LocalCheck check) {
+        var json = Json.object().put("id", check.id());
+        if (check.status()) {
+            return json.put("context", check.name())
+                    .put("state", check.conclusion())
+                    .put("description", check.summary());
+        }
+        boolean running = check.conclusion().isEmpty();
+        json.put("name", check.name())
+                .put("status", running ? "in_progress" : "completed")
+                .put("conclusion", running ? null : check.conclusion());
+        json.putObject("output")
+                .put("summary", check.summary())
+                .put("annotations_count", check.annotations().size());
+        json.putObject("app").put("id", 1).put("slug", "github-actions");
+        return json;
+    }
+
+    private static ObjectNode written(long id, String author, String body, Instant created, Instant updated) {
+        return Json.object()
+                .put("id", id)
+                .put("body", body)
+                .put("created_at", created.toString())
+                .put("updated_at", updated.toString())
+                .set("user", user(author));
+    }
+}

@@ -1,0 +1,234 @@
+package orchestrator.demo.github;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.ToLongFunction;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import orchestrator.text.Json;
+
+/** One REST request against one repository. */
+record Routes(LocalRepository repository, Payloads payloads, Map<String, String> query, JsonNode body) {
+    private static final Pattern NUMBER = Pattern.compile("(?<=/)\\d+(?=/|$)");
+
+    /**
+     * An answer's JSON.
+     *
+     * @param more whether it is a page with another behind it
+     */
+    record Reply(JsonNode json, boolean more) {
+        static Reply of(JsonNode json) {
+            return new Reply(json, false);
+        }
+    }
+
+    Reply answer(String method, String path) {
+        var named = Pattern.compile("(/git/ref|/labels|/issues/\\d+/labels|/commits)/(.+?)(/check-runs|/status)?")
+                .matcher(path);
+        var name = named.matches() ? named.group(2) : "";
+        var shape = named.matches() ? named.group(1) + "/NAME" + requireNonNullElse(named.group(3), "") : path;
+        long id = NUMBER.matcher(shape)
+                .results()
+                .mapToLong(found -> Long.parseLong(found.group()))
+                .findFirst()
+                .orElse(0);
+        var route = NUMBER.matcher(shape).replaceAll("N");
+        return method.equals("GET") ? read(route, id, name) : Reply.of(write(method + " " + route, id, name));
+    }
+
+    private Reply read(String route, long id, String name) {
+        return switch (route) {
+            case "" -> Reply.of(payloads.repositoryJson());
+            case "/labels" -> page(repository.labels.stream().sorted(), payloads::label);
+            case "/issues" ->
+                page(
+                        sorted(
+                                repository.issues().stream().filter(this::matches),
+                                issue -> issue.updated,
+                                issue -> issue.id),
+                        payloads::issue);
+            case "/issues/N" -> Reply.of(payloads.issue(issue(id)));
+            case "/issues/comments" ->
+                page(sorted(allComments(), comment -> comment.updated, comment -> comment.id), payloads::comment);
+            case "/issues/N/comments" -> page(issue(id).comments.stream(), payloads::comment);
+            case "/issues/N/events" ->
+                page(
+                        issue(id).labelHistory.stream(),
+                        labelled -> Json.tree(Map.of(
+                                "event",
+                                "labeled",
+                                "actor",
+                                Payloads.user(labelled.by()),
+                                "label",
+                                payloads.label(labelled.label()))));
+            case "/pulls" ->
+                page(
+                        sorted(
+                                repository.pulls().stream().filter(this::matches),
+                                pull -> pull.updated,
+                                pull -> pull.id),
+                        payloads::pull);
+            case "/pulls/N" ->
+                Reply.of(payloads.pull(pull(id))
+                        .put("mergeable", repository.mergeable(pull(id)).orElse(null)));
+            case "/pulls/N/reviews" -> page(pull(id).reviews.stream(), payloads::review);
+            case "/pulls/N/comments" -> page(pull(id).inlineComments.stream(), payloads::inlineComment);
+            case "/commits/NAME/check-runs" -> checks(name, false, "check_runs");
+            case "/commits/NAME/status" -> checks(name, true, "statuses");
+            case "/check-runs/N/annotations" ->
+                page(
+                        check(id).annotations().stream(),
+                        note -> Json.object()
+                                .put("path", "README.md")
+                                .put("start_line", 1)
+                                .put("message", note));
+            case "/git/ref/NAME" ->
+                Reply.of(Json.tree(Map.of(
+                        "object",
+                        Map.of(
+                                "sha",
+                                Optional.ofNullable(repository.refs().get("refs/" + name))
+                                        .orElseThrow(HttpRefusal::notFound)))));
+            default -> throw HttpRefusal.notFound();
+        };
+    }
+
+    private JsonNode write(String route, long id, String name) {
+        switch (route) {
+            case "POST /labels" -> {
+                HttpRefusal.unless(repository.labels.add(text("name")), "Validation Failed: already_exists");
+                return payloads.label(text("name"));
+            }
+            case "PATCH /labels/NAME" -> {
+                repository.labels.remove(name);
+                repository.labels.add(text("new_name"));
+                repository
+                        .issues()
+                        .forEach(issue -> issue.labels.replaceAll(worn -> worn.equals(name) ? text("new_name") : worn));
+                return payloads.label(text("new_name"));
+            }
+            case "POST /issues" -> {
+                return payloads.issue(repository.openIssue(
+                        LocalRepository.BOT,
+                        text("title"),
+                        text("body"),
+                        labelNames().toArray(String[]::new)));
+            }
+            case "PATCH /issues/N", "PATCH /pulls/N" -> {
+                var issue = issue(id);
+                repository.edit(
+                        issue,
+                        body.path("title").asText(issue.title),
+                        body.path("body").asText(issue.body));
+                repository.setOpen(issue, body.has("state") ? text("state").equals("open") : issue.open);
+                return payloads.issue(issue);
+            }
+            case "POST /issues/N/comments" -> {
+                return payloads.comment(repository.comment(issue(id), LocalRepository.BOT, text("body")));
+            }
+            case "PATCH /issues/comments/N" -> {
+                var comment = allComments()
+                        .filter(found -> found.id == id)
+                        .findFirst()
+                        .orElseThrow(HttpRefusal::notFound);
+                repository.editComment(comment, text("body"));
+                return payloads.comment(comment);
+            }
+            case "POST /issues/N/labels" -> {
+                labelNames().forEach(label -> repository.addLabel(issue(id), label, LocalRepository.BOT));
+                return payloads.labels(issue(id));
+            }
+            case "DELETE /issues/N/labels/NAME" -> {
+                if (!repository.removeLabel(issue(id), name)) {
+                    throw HttpRefusal.notFound();
+                }
+                return payloads.labels(issue(id));
+            }
+            case "POST /issues/N/sub_issues" -> {
+                var child = repository.issues().stream()
+                        .filter(issue -> issue.id == body.path("sub_issue_id").asLong())
+                        .findFirst()
+                        .orElseThrow(HttpRefusal::notFound);
+                HttpRefusal.unless(
+                        !issue(id).subIssues.contains(child.number), "Validation Failed: duplicate sub-issue");
+                issue(id).subIssues.add(child.number);
+                return payloads.issue(issue(id));
+            }
+            case "POST /pulls" -> {
+                return payloads.pull(
+                        repository.openPull(LocalRepository.BOT, text("title"), text("body"), text("head")));
+            }
+            default -> throw HttpRefusal.notFound();
+        }
+    }
+
+    LocalCheck check(long id) {
+        return repository.checks.values().stream()
+                .flatMap(List::stream)
+                .filter(check -> check.id() == id)
+                .findFirst()
+                .orElseThrow(HttpRefusal::notFound);
+    }
+
+    private Reply checks(String commit, boolean statuses, String member) {
+        var page = page(
+                repository.checks.getOrDefault(commit, List.of()).stream().filter(check -> check.status() == statuses),
+                payloads::check);
+        return new Reply(Json.object().set(member, page.json), page.more);
+    }
+
+    private boolean matches(LocalIssue issue) {
+        return Set.of("all", issue.open ? "open" : "closed").contains(query.getOrDefault("state", "open"))
+                && (!query.containsKey("labels") || issue.labels.contains(query.get("labels")))
+                && query.getOrDefault("creator", issue.author).equals(issue.author)
+                && query.getOrDefault("head", ":" + issue.branch).endsWith(":" + issue.branch)
+                && query.getOrDefault("since", "").compareTo(issue.updated.toString()) <= 0;
+    }
+
+    private <T> Stream<T> sorted(Stream<T> rows, Function<T, Instant> updated, ToLongFunction<T> id) {
+        var order = "updated".equals(query.get("sort"))
+                ? Comparator.comparing(updated).thenComparingLong(id)
+                : Comparator.comparingLong(id);
+        return rows.sorted("asc".equals(query.get("direction")) ? order : order.reversed());
+    }
+
+    private <T> Reply page(Stream<T> rows, Function<T, JsonNode> json) {
+        int size = Math.min(100, Integer.parseInt(query.getOrDefault("per_page", "30")));
+        var onward = rows.skip((Long.parseLong(query.getOrDefault("page", "1")) - 1) * size)
+                .limit(size + 1L)
+                .toList();
+        return new Reply(
+                Json.MAPPER
+                        .createArrayNode()
+                        .addAll(onward.stream().limit(size).map(json).toList()),
+                onward.size() > size);
+    }
+
+    private Stream<LocalComment> allComments() {
+        return repository.issues().stream().flatMap(issue -> issue.comments.stream());
+    }
+
+    private Stream<String> labelNames() {
+        return Json.items(body.path("labels")).map(JsonNode::asText);
+    }
+
+    private LocalIssue issue(long number) {
+        return repository.issue((int) number);
+    }
+
+    private LocalIssue pull(long number) {
+        return Optional.of(issue(number)).filter(LocalIssue::isPull).orElseThrow(HttpRefusal::notFound);
+    }
+
+    private String text(String member) {
+        return Json.text(body, member);
+    }
+}

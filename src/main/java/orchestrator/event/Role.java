@@ -1,0 +1,9 @@
+package orchestrator.event;
+
+/** The part that an agent plays. */
+public enum Role {
+    DEVELOPER,
+    REVIEWER,
+    DECOMPOSER,
+    QUESTION
+}

@@ -1,0 +1,156 @@
+package orchestrator.git;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import orchestrator.config.Configuration;
+import orchestrator.config.Target;
+import orchestrator.text.Digest;
+import orchestrator.text.Disk;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A repository's local clone. Agents can write its config, hooks and attributes, so our git commands never read them:
+ * they take the clone's objects and refs, and everything else from a common directory that the daemon owns.
+ */
+public final class Clone {
+    private final Target target;
+    private final Path gitDir;
+    private final Path worktrees;
+    private final Path ownDir;
+    private final Git bare;
+    private final Remote remote;
+    private @Nullable History history;
+
+    public Clone(Target target, Configuration configuration) {
+        this.target = target;
+        gitDir = commonDir(target.root());
+        worktrees = configuration.worktreesDir().resolve(names().directory());
+        ownDir = configuration
+                .stateDir()
+                .resolve("git")
+                .resolve(names().directory() + "-"
+                        + Digest.sha256(gitDir.toString()).substring(0, 8));
+        bare = Git.hardened(Path.of("/"), configuration);
+        remote = new Remote(this, target, bare);
+    }
+
+    /** The git directory that a working tree's .git is, or points at. */
+    static Optional<Path> gitDirOf(Path workTree) {
+        var dotGit = workTree.resolve(".git");
+        return Files.isDirectory(dotGit)
+                ? Optional.of(dotGit)
+                : Disk.read(dotGit)
+                        .filter(text -> text.startsWith("gitdir: "))
+                        .map(text -> workTree.resolve(text.substring(8).strip()).normalize());
+    }
+
+    private static Path commonDir(Path root) {
+        var own = gitDirOf(root).orElseThrow(() -> new GitFailure(root + " is no git checkout"));
+        return Disk.unchecked(Disk.read(own.resolve("commondir"))
+                .map(text -> own.resolve(text.strip()))
+                .orElse(own)::toRealPath);
+    }
+
+    public Names names() {
+        return new Names(target.slug());
+    }
+
+    public Remote remote() {
+        return remote;
+    }
+
+    /** Opened at first use: an idle daemon never needs it. */
+    public synchronized History history() {
+        if (history == null) {
+            history = new History(gitDir);
+        }
+        return history;
+    }
+
+    public Worktree worktree(int issue, String branch) {
+        return new Worktree(this, worktrees.resolve("issue-" + issue), Optional.of(branch));
+    }
+
+    /** The decomposer's worktree, which is on no branch. */
+    public Worktree scratchWorktree(int issue) {
+        return new Worktree(this, worktrees.resolve("decompose-" + issue), Optional.empty());
+    }
+
+    public boolean hasWorktree(int issue) {
+        return Files.isDirectory(worktrees.resolve("issue-" + issue));
+    }
+
+    /** For commands on objects and refs. */
+    public Git git() {
+        return git(gitDir);
+    }
+
+    /** Only for refs that the caller alone writes, since a lock on one can then only be a dead process's. */
+    public void setRef(String ref, String commit) {
+        if (!history().ref(ref).equals(Optional.of(commit))) {
+            unlock(ref);
+            git().run("update-ref", "--no-deref", ref, commit);
+        }
+    }
+
+    public void deleteRef(String ref) {
+        history().ref(ref).ifPresent(commit -> {
+            unlock(ref);
+            git().run("update-ref", "--no-deref", "-d", ref, commit);
+        });
+    }
+
+    /** Runs work in an empty repository of our own that sees the clone's objects and nothing else of it. */
+    public <T> T inScratchRepository(Function<Git, T> work) {
+        var dir = ownDir.resolveSibling("scratch-" + ProcessHandle.current().pid() + "-" + Digest.random(16));
+        try {
+            Disk.write(dir.resolve("HEAD"), "ref: refs/heads/none\n");
+            furnish(dir, "bare = true\n");
+            return work.apply(bare.in(dir).with(Map.of("GIT_DIR", dir.toString())));
+        } finally {
+            Disk.delete(dir);
+        }
+    }
+
+    Path gitDir() {
+        return gitDir;
+    }
+
+    Git git(Path ownGitDir) {
+        if (!Files.exists(ownDir.resolve("config"))) {
+            furnish(ownDir, "");
+        }
+        return bare.with(Map.of("GIT_DIR", ownGitDir.toString(), "GIT_COMMON_DIR", ownDir.toString()));
+    }
+
+    void unlock(String ref) {
+        if (!org.eclipse.jgit.lib.Repository.isValidRefName(ref)) {
+            throw new GitFailure(ref + " is no valid ref name");
+        }
+        Disk.delete(gitDir.resolve(ref + ".lock"));
+    }
+
+    private void furnish(Path dir, String coreSettings) {
+        Disk.unchecked(() -> Files.createDirectories(dir.resolve("refs")));
+        Disk.unchecked(() -> Files.createDirectories(dir.resolve("info")));
+        for (var shared : List.of("objects", "info/exclude", "shallow")) {
+            try {
+                if (Files.exists(gitDir.resolve(shared))) {
+                    Files.createSymbolicLink(dir.resolve(shared), gitDir.resolve(shared));
+                }
+            } catch (FileAlreadyExistsException madeMeanwhile) {
+                // By another thread or daemon, and to the same place.
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+        Disk.write(dir.resolve("config"), Git.CONFIG + "[core]\n" + coreSettings);
+    }
+}

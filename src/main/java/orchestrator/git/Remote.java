@@ -1,0 +1,191 @@
+package orchestrator.git;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import java.nio.file.Path;
+import java.util.Base64;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import orchestrator.config.Setting;
+import orchestrator.config.Target;
+import orchestrator.text.Disk;
+import orchestrator.text.Text;
+
+/** Git that carries the token. It runs in a scratch repository, so nothing that an agent wrote can redirect it. */
+public final class Remote {
+    private static final Pattern REDIRECTING =
+            Pattern.compile("(?i)url\\..*\\.(push)?insteadof|http\\.(.*\\.)?(proxy\\w*|ssl\\w*|curloptresolve)");
+    private static final int MAX_TIPS_OFFERED = 64;
+
+    /** How a push ended, when that is known. A failure that may pass throws Unavailable instead. */
+    public sealed interface Push {
+        record Landed() implements Push {}
+
+        /** The ref is not where the lease said: someone else has pushed. */
+        record Stale() implements Push {}
+
+        record Rejected(String reason) implements Push {}
+    }
+
+    private final Clone clone;
+    private final Target target;
+    private final Git bare;
+    private final Object baseLock = new Object();
+
+    Remote(Clone clone, Target target, Git bare) {
+        this.clone = clone;
+        this.target = target;
+        this.bare = bare;
+    }
+
+    /** Makes sure that the clone has a branch's tip, as GitHub named it. Costs no process when it has. */
+    public String obtain(String branch, String tip) {
+        // Passes share the base, and one fetch serves them all.
+        synchronized (branch.equals(target.baseBranch()) ? baseLock : new Object()) {
+            return tracked(branch).equals(Optional.of(tip))
+                    ? tip
+                    : fetch(branch)
+                            .orElseThrow(
+                                    () -> new GitFailure("the branch " + branch + " is gone from " + target.slug()));
+        }
+    }
+
+    /** Fetches a branch and gives its tip; empty when the remote has no such branch. */
+    public Optional<String> fetch(String branch) {
+        return fetch("refs/heads/" + branch, trackingRef(branch));
+    }
+
+    public Optional<String> fetch(String remoteRef, String localRef) {
+        var tip = clone.inScratchRepository(git -> {
+            offerKnownTips(git.directory());
+            var result = signed(git)
+                    .command(
+                            "fetch",
+                            "--quiet",
+                            "--no-tags",
+                            "--no-write-fetch-head",
+                            url(),
+                            "+" + remoteRef + ":refs/fetched")
+                    .run();
+            if (!result.ok() && !result.errors().contains("couldn't find remote ref")) {
+                throw new GitFailure(
+                        "git fetch failed: " + Text.tail(result.errors().strip(), 500));
+            }
+            return Disk.read(git.directory().resolve("refs/fetched")).map(String::strip);
+        });
+        tip.ifPresentOrElse(commit -> clone.setRef(localRef, commit), () -> clone.deleteRef(localRef));
+        return tip;
+    }
+
+    /** Where the branch stood when we last fetched or pushed it. */
+    public Optional<String> tracked(String branch) {
+        return clone.history().ref(trackingRef(branch));
+    }
+
+    /** The remote's refs that match a pattern, each with its commit. */
+    public Map<String, String> list(String pattern) {
+        return clone.inScratchRepository(git -> signed(git).run("ls-remote", url(), pattern))
+                .lines()
+                .map(line -> line.split("\t", 2))
+                .collect(Collectors.toMap(fields -> fields[1], fields -> fields[0]));
+    }
+
+    /**
+     * Moves a remote ref to exactly this commit, only if it still stands on the lease.
+     *
+     * @param commit empty to delete the ref
+     * @param lease empty when the ref must not exist yet
+     */
+    public Push push(String ref, String commit, String lease) {
+        var result = clone.inScratchRepository(git -> signed(git)
+                .command(
+                        "push",
+                        "--porcelain",
+                        "--no-verify",
+                        "--force-with-lease=" + ref + ":" + lease,
+                        url(),
+                        commit + ":" + ref)
+                .run());
+        var said = Text.tail(
+                Text.paragraphs(result.errors().strip(), result.output().strip()), 1500);
+        if (result.ok()) {
+            if (ref.startsWith("refs/heads/")) {
+                track(ref.substring("refs/heads/".length()), commit);
+            }
+            return new Push.Landed();
+        }
+        if (result.output().contains("(stale info)")) {
+            return new Push.Stale();
+        }
+        if (result.output().contains("[remote rejected]")
+                && !said.matches(
+                        "(?is).*(cannot lock ref|failed to update ref|internal server error|unpacker error).*")) {
+            return new Push.Rejected(said);
+        }
+        if (said.contains("Permission to") || said.contains("error: 403") || said.contains("Write access")) {
+            return new Push.Rejected(said);
+        }
+        throw new GitFailure("git push failed: " + said);
+    }
+
+    /** A setting in the clone that tries to send git elsewhere. We never obey one, but a person should look at it. */
+    public Optional<String> redirectingSetting(Worktree worktree) {
+        var names = bare.with(Map.of(
+                        "GIT_DIR",
+                        worktree.exists()
+                                ? worktree.adminDir().toString()
+                                : clone.gitDir().toString()))
+                .run("config", "--list", "--includes", "--name-only");
+        return names.lines().filter(name -> REDIRECTING.matcher(name).matches()).findFirst();
+    }
+
+    private void track(String branch, String commit) {
+        if (commit.isEmpty()) {
+            clone.deleteRef(trackingRef(branch));
+        } else {
+            clone.setRef(trackingRef(branch), commit);
+        }
+    }
+
+    private String trackingRef(String branch) {
+        return "refs/remotes/" + target.remote() + "/" + branch;
+    }
+
+    /** Tells the server what we have, so that it sends only what is new. */
+    private void offerKnownTips(Path scratch) {
+        var history = clone.history();
+        var tips = Stream.concat(
+                tracked(target.baseBranch()).stream(),
+                history.refs("refs/heads/").values().stream().limit(MAX_TIPS_OFFERED));
+        Disk.write(
+                scratch.resolve("packed-refs"),
+                tips.distinct()
+                        .filter(history::has)
+                        .sorted()
+                        .map(tip -> tip + " refs/known/" + tip + "\n")
+                        .collect(joining()));
+    }
+
+    private String url() {
+        return target.settings().get(Setting.GITHUB_SERVER_URL) + "/" + target.slug() + ".git";
+    }
+
+    /** The header is bound to our server's URL, and travels in the environment, never in argv or a file. */
+    public Git signed(Git git) {
+        var credentials = Base64.getEncoder()
+                .encodeToString(("x-access-token:" + target.token().value()).getBytes(UTF_8));
+        return git.with(Map.of(
+                "GIT_ALLOW_PROTOCOL",
+                "http:https",
+                "GIT_CONFIG_COUNT",
+                "1",
+                "GIT_CONFIG_KEY_0",
+                "http." + target.settings().get(Setting.GITHUB_SERVER_URL) + "/.extraHeader",
+                "GIT_CONFIG_VALUE_0",
+                "Authorization: Basic " + credentials));
+    }
+}

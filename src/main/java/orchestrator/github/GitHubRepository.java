@@ -1,0 +1,230 @@
+package orchestrator.github;
+
+import java.io.IOException;
+import java.net.URI;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
+import orchestrator.process.Threads;
+import orchestrator.process.Unavailable;
+import orchestrator.text.Disk;
+import orchestrator.text.Json;
+import org.kohsuke.github.GHException;
+import org.kohsuke.github.GHLabel;
+import org.kohsuke.github.GHRepository;
+import org.kohsuke.github.GitHub;
+import org.kohsuke.github.GitHubBuilder;
+
+/** One repository on GitHub, in our own records. Every call may throw Unavailable or Refused. */
+public final class GitHubRepository {
+    private final Connector connector;
+    private final Rest rest;
+    private final GHRepository repository;
+    private final String login;
+    private final OwnWrites ownWrites = new OwnWrites();
+    private final Set<String> warned = ConcurrentHashMap.newKeySet();
+
+    public GitHubRepository(Connector connector, String slug) {
+        this.connector = connector;
+        rest = new Rest(connector, slug);
+        // The connector signs each request; github-api only needs to know that it is not anonymous.
+        GitHub github = call(() -> new GitHubBuilder()
+                .withEndpoint(connector.api().toString())
+                .withConnector(connector)
+                .withAuthorizationProvider(() -> "")
+                .build());
+        var user = Threads.IO.submit(() -> connector.send("GET", URI.create(connector.api() + "/user"), new byte[0]));
+        repository = call(() -> github.getRepository(slug));
+        login = Threads.await(user).json().required("login").asText();
+    }
+
+    public long id() {
+        return repository.getId();
+    }
+
+    /** Whether the token's account wrote this. That account may be a person's, too. */
+    public boolean wrote(Author author) {
+        return author.login().equals(login);
+    }
+
+    public Pacing pacing() {
+        return connector.pacing();
+    }
+
+    /** Whether the token's account may push. A fine-grained token can still be narrower than its account. */
+    public boolean accountMayPush() {
+        return repository.hasPushAccess();
+    }
+
+    /** True once for each topic, so that a lasting lack of access is logged once. */
+    public boolean firstWarningOf(String topic) {
+        return warned.add(topic);
+    }
+
+    public Checks checks() {
+        return new Checks(rest);
+    }
+
+    public List<String> labels() {
+        return call(() -> repository.listLabels().withPageSize(100).toList().stream()
+                .map(GHLabel::getName)
+                .toList());
+    }
+
+    public void createLabel(String name, String colour, String description) {
+        call(() -> repository.createLabel(name, colour, description));
+    }
+
+    public void renameLabel(String old, String name, String colour, String description) {
+        rest.write(
+                "PATCH",
+                "/labels/" + Rest.escape(old),
+                Map.of("new_name", name, "color", colour, "description", description));
+    }
+
+    /** Empty when the issue was deleted, or transferred to another repository. */
+    public Optional<Issue> issue(int number) {
+        var elsewhere = Pattern.compile("/repositories/(?!" + id() + "/)\\d+/");
+        return Rest.unlessGone(() -> rest.get("/issues/" + number))
+                .filter(answer -> !elsewhere.matcher(answer.uri().getPath()).find()
+                        && answer.uri().getPath().endsWith("/" + number))
+                .map(answer -> Issue.of(answer.json()));
+    }
+
+    /** Open issues and pull requests, oldest first. */
+    public List<Issue> openIssues() {
+        return rest.list("/issues?state=open&direction=asc", Issue::of);
+    }
+
+    public List<Issue> closedIssues(String label) {
+        return rest.list("/issues?state=closed&labels=" + Rest.escape(label), Issue::of);
+    }
+
+    /** The issues that our account opened and that were touched since the given time. */
+    public List<Issue> ownIssues(Instant since) {
+        return rest.list(
+                "/issues?state=all&creator=" + Rest.escape(login) + "&since=" + since.truncatedTo(ChronoUnit.SECONDS),
+                Issue::of);
+    }
+
+    /** Issues and pull requests, as they change. */
+    public Feed<Issue> issueFeed() {
+        return new Feed<>(rest, "/issues?state=all&sort=updated&direction=desc", Optional::of, Issue::of);
+    }
+
+    /** The numbers of the issues and pull requests on which someone else writes or edits a comment. */
+    public Feed<Integer> commentFeed() {
+        return new Feed<>(
+                rest,
+                "/issues/comments?sort=updated&direction=desc",
+                row -> Optional.of(row).filter(written -> !ownWrites.has(Comment.of(written))),
+                row -> Integer.valueOf(Json.text(row, "issue_url").replaceFirst(".*/", "")));
+    }
+
+    /** The new issue's number. */
+    public int createIssue(String title, String body, String label) {
+        return call(() -> repository.createIssue(title).body(body).label(label).create())
+                .getNumber();
+    }
+
+    public void linkSubIssue(int parent, Issue child) {
+        rest.write("POST", "/issues/" + parent + "/sub_issues", Map.of("sub_issue_id", child.id()));
+    }
+
+    public void closeIssue(int number, boolean completed) {
+        rest.write(
+                "PATCH",
+                "/issues/" + number,
+                Map.of("state", "closed", "state_reason", completed ? "completed" : "not_planned"));
+    }
+
+    /** The labels that the issue now wears. */
+    public List<String> addLabel(int number, String label) {
+        return Issue.labelNames(rest.write("POST", "/issues/" + number + "/labels", Map.of("labels", List.of(label))));
+    }
+
+    /** Already gone is success. */
+    public void removeLabel(int number, String label) {
+        Rest.unlessGone(() -> rest.write("DELETE", "/issues/" + number + "/labels/" + Rest.escape(label), Map.of()));
+    }
+
+    /** The labels that our account has put on the issue, oldest first. */
+    public List<String> labelsWeApplied(int number) {
+        return rest.list("/issues/" + number + "/events", event -> event).stream()
+                .filter(event -> Json.text(event, "event").equals("labeled")
+                        && Json.text(event.path("actor"), "login").equals(login))
+                .map(event -> Json.text(event.path("label"), "name"))
+                .toList();
+    }
+
+    /** The conversation on an issue or a pull request, oldest first. */
+    public List<Comment> comments(int number) {
+        return rest.list("/issues/" + number + "/comments", Comment::of);
+    }
+
+    public Comment comment(int number, String body) {
+        return ownWrites.note(Comment.of(rest.write("POST", "/issues/" + number + "/comments", Map.of("body", body))));
+    }
+
+    public Comment editComment(long id, String body) {
+        return ownWrites.note(Comment.of(rest.write("PATCH", "/issues/comments/" + id, Map.of("body", body))));
+    }
+
+    public PullRequest pull(int number) {
+        return PullRequest.of(rest.get("/pulls/" + number).json());
+    }
+
+    /** Every pull request, open or not, that was made from one of this repository's branches; newest first. */
+    public List<PullRequest> pullsFrom(String branch) {
+        return rest
+                .list("/pulls?state=all&head=" + Rest.escape(repository.getOwnerName() + ":" + branch), PullRequest::of)
+                .stream()
+                .filter(pull -> pull.branch().equals(branch))
+                .toList();
+    }
+
+    /** The new pull request's number. */
+    public int openPull(String title, String body, String branch, String base) {
+        return rest.write("POST", "/pulls", Map.of("title", title, "body", body, "head", branch, "base", base))
+                .required("number")
+                .asInt();
+    }
+
+    public void describePull(int number, String body) {
+        rest.write("PATCH", "/pulls/" + number, Map.of("body", body));
+    }
+
+    public void closePull(int number) {
+        rest.write("PATCH", "/pulls/" + number, Map.of("state", "closed"));
+    }
+
+    public List<Review> reviews(int number) {
+        return rest.list("/pulls/" + number + "/reviews", Review::of);
+    }
+
+    public List<Comment> inlineComments(int number) {
+        return rest.list("/pulls/" + number + "/comments", Comment::of);
+    }
+
+    /** The commit at a branch's tip; empty when there is no such branch. */
+    public Optional<String> tip(String branch) {
+        return Rest.unlessGone(
+                        () -> rest.get("/git/ref/heads/" + Rest.escape(branch).replace("%2F", "/")))
+                .map(answer -> answer.json().required("object").required("sha").asText());
+    }
+
+    private <T> T call(Disk.Work<T> request) {
+        return rest.checkingAccess(() -> {
+            try {
+                return request.call();
+            } catch (IOException | GHException e) {
+                throw new Unavailable("GitHub's answer could not be read: " + e.getMessage(), e);
+            }
+        });
+    }
+}

@@ -1,0 +1,139 @@
+package orchestrator.github;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.net.http.HttpHeaders;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import orchestrator.event.Event;
+import orchestrator.process.Threads;
+import orchestrator.text.Text;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps one token inside GitHub's limits: one pause that all its requests share, and github.com's secondary budgets. */
+public final class Pacing {
+    private static final Duration LONGEST_WAIT = Duration.ofSeconds(10);
+
+    private final Clock clock;
+    private final boolean budgeted;
+    private final Budget points = new Budget(850, Duration.ofMinutes(1));
+    private final List<Budget> creations =
+            List.of(new Budget(75, Duration.ofMinutes(1)), new Budget(480, Duration.ofHours(1)));
+    private Instant pausedUntil = Instant.EPOCH;
+    private int refusalsInARow;
+    private Event.@Nullable Quota quota;
+
+    Pacing(Clock clock, boolean budgeted) {
+        this.clock = clock;
+        this.budgeted = budgeted;
+    }
+
+    public synchronized Optional<Event.Quota> quota() {
+        return Optional.ofNullable(quota);
+    }
+
+    /** Whether requests that can wait, such as the watch's, should leave the rest to real work. */
+    public synchronized boolean scarce() {
+        var now = clock.instant();
+        return now.isBefore(pausedUntil)
+                || points.freeAt(300, now).isAfter(now)
+                || (quota != null
+                        && quota.remaining() < quota.limit() / 50
+                        && quota.remaining() < 100
+                        && now.isBefore(quota.reset()));
+    }
+
+    /** Waits out a short pause, and throws for a long one so that no thread is tied up. */
+    void admit(String method) {
+        for (var at = spend(method); at.isPresent(); at = spend(method)) {
+            var wait = Duration.between(clock.instant(), at.get());
+            if (wait.compareTo(LONGEST_WAIT) > 0) {
+                throw new RateLimited(at.get());
+            }
+            Threads.sleep(wait.plusMillis(1));
+        }
+    }
+
+    /** Notes what an answer says about the limits, and throws when it is a rate-limit refusal. */
+    synchronized void observe(int status, HttpHeaders headers, byte[] body) {
+        var now = clock.instant();
+        var remaining = number(headers, "X-RateLimit-Remaining");
+        var reset = number(headers, "X-RateLimit-Reset").map(Instant::ofEpochSecond);
+        if (remaining.isPresent() && reset.isPresent()) {
+            quota = new Event.Quota(number(headers, "X-RateLimit-Limit").orElse(0L), remaining.get(), reset.get());
+        }
+        var retryAfter = number(headers, "Retry-After").map(now::plusSeconds);
+        boolean spent = remaining.equals(Optional.of(0L));
+        if (status == 429
+                || (status == 403
+                        && (spent
+                                || retryAfter.isPresent()
+                                || Text.lower(new String(body, UTF_8)).contains("rate limit")))) {
+            var until = retryAfter
+                    .or(() -> reset.filter(time -> spent))
+                    .orElse(now.plusSeconds(60L << Math.min(4, refusalsInARow++)));
+            // The bounds guard against a clock that disagrees with GitHub's.
+            var bounded = Collections.min(
+                    List.of(Collections.max(List.of(until, now.plusSeconds(1))), now.plus(Duration.ofHours(1))));
+            pausedUntil = Collections.max(List.of(pausedUntil, bounded));
+            throw new RateLimited(pausedUntil);
+        }
+        refusalsInARow = 0;
+    }
+
+    /** Takes the request's share and is empty, or gives the time at which to ask again. */
+    private synchronized Optional<Instant> spend(String method) {
+        var now = clock.instant();
+        var shares = new HashMap<Budget, Integer>();
+        if (budgeted) {
+            shares.put(points, method.equals("GET") ? 1 : 5);
+            creations.stream().filter(budget -> method.equals("POST")).forEach(budget -> shares.put(budget, 1));
+        }
+        var at = Stream.concat(
+                        Stream.of(pausedUntil),
+                        shares.entrySet().stream().map(share -> share.getKey().freeAt(share.getValue(), now)))
+                .max(Comparator.naturalOrder())
+                .filter(now::isBefore);
+        if (at.isEmpty()) {
+            shares.forEach((budget, units) -> budget.spent.addAll(Collections.nCopies(units, now)));
+        }
+        return at;
+    }
+
+    private static Optional<Long> number(HttpHeaders headers, String name) {
+        return headers.firstValue(name)
+                .filter(value -> value.matches("\\d{1,12}"))
+                .map(Long::valueOf);
+    }
+
+    /** So many units in any span of time. */
+    private static final class Budget {
+        private final int units;
+        private final Duration span;
+        private final Deque<Instant> spent = new ArrayDeque<>();
+
+        Budget(int units, Duration span) {
+            this.units = units;
+            this.span = span;
+        }
+
+        Instant freeAt(int wanted, Instant now) {
+            while (!spent.isEmpty() && !spent.getFirst().plus(span).isAfter(now)) {
+                spent.removeFirst();
+            }
+            int over = spent.size() + wanted - units;
+            return over <= 0
+                    ? now
+                    : spent.stream().skip(over - 1L).findFirst().orElseThrow().plus(span);
+        }
+    }
+}

@@ -1,0 +1,110 @@
+package orchestrator.process;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+
+/** A program to run, with its whole environment and its standard input. */
+public record Command(
+        List<String> argv, Path directory, Map<String, String> environment, InputStream input, Duration timeout) {
+    private static final int MAX_OUTPUT_BYTES = 64 << 20;
+
+    /** How a short command ended. */
+    public record Result(int exit, String output, String errors) {
+        public boolean ok() {
+            return exit == 0;
+        }
+    }
+
+    /** Reads a command's output as it comes. */
+    public interface Reader {
+        void read(InputStream output) throws IOException;
+    }
+
+    public Command(List<String> argv, Path directory, Map<String, String> environment, Duration timeout) {
+        this(argv, directory, environment, InputStream.nullInputStream(), timeout);
+    }
+
+    public Command withInput(byte[] bytes) {
+        return new Command(argv, directory, environment, new ByteArrayInputStream(bytes), timeout);
+    }
+
+    /** Runs one of our own tools to its end. Untrusted programs go through {@link Sandbox}. */
+    public Result run() {
+        var output = new ByteArrayOutputStream();
+        var result = run(stream -> {
+            output.write(stream.readNBytes(MAX_OUTPUT_BYTES));
+            if (stream.read() >= 0) {
+                throw new IOException("it printed more than 64 MiB");
+            }
+        });
+        return new Result(result.exit(), output.toString(UTF_8), result.errors());
+    }
+
+    /** Throws Unavailable when the command cannot start, runs out of time or is killed. */
+    public Result run(Reader reader) {
+        Process process;
+        try {
+            process = builder(argv).start();
+        } catch (IOException e) {
+            throw new Unavailable(argv.get(0) + " cannot be run: " + e.getMessage(), e);
+        }
+        try {
+            feed(process);
+            var errors = Threads.IO.submit(() -> new Tail().drain(process.getErrorStream()));
+            var reading = Threads.IO.submit(() -> {
+                try (var output = process.getInputStream()) {
+                    reader.read(output);
+                    return true;
+                }
+            });
+            if (!process.waitFor(timeout.toMillis(), TimeUnit.MILLISECONDS)) {
+                throw new Unavailable(this + " took longer than " + timeout.toSeconds() + " s");
+            }
+            Threads.await(reading);
+            if (process.exitValue() > 129 && process.exitValue() < 160) {
+                throw new Unavailable(this + " was killed by signal " + (process.exitValue() - 128));
+            }
+            return new Result(process.exitValue(), "", Threads.await(errors).text());
+        } catch (InterruptedException e) {
+            throw new Stopping(e);
+        } finally {
+            if (process.isAlive()) {
+                // SIGTERM, so that git takes its lock files with it.
+                process.descendants().forEach(ProcessHandle::destroy);
+                process.destroy();
+            }
+        }
+    }
+
+    ProcessBuilder builder(List<String> words) {
+        var builder = new ProcessBuilder(words).directory(directory.toFile());
+        builder.environment().clear();
+        builder.environment().putAll(environment);
+        return builder;
+    }
+
+    void feed(Process process) {
+        Threads.IO.execute(() -> {
+            try (var stdin = process.getOutputStream()) {
+                input.transferTo(stdin);
+            } catch (IOException closedEarly) {
+                // A program that did not want its input says so through its exit status.
+            }
+        });
+    }
+
+    /** Never the environment, which may hold a token. */
+    @Override
+    public String toString() {
+        return String.join(" ", argv.subList(0, Math.min(2, argv.size())));
+    }
+}

@@ -1,0 +1,81 @@
+package orchestrator.stage.inreview;
+
+import java.util.Optional;
+import orchestrator.state.Keys;
+import orchestrator.state.Label;
+import orchestrator.workflow.Delivery;
+import orchestrator.workflow.FixRound;
+import orchestrator.workflow.Pass;
+import orchestrator.workflow.Run;
+import orchestrator.workflow.Stage;
+import orchestrator.workflow.Step;
+import orchestrator.workflow.report.Approval;
+
+/** In review: waits for people. Feedback goes to fixing, an edit to the developer, and a sound head earns one ping. */
+public final class InReview implements Stage {
+    @Override
+    public Step next(Pass pass) {
+        var state = pass.state();
+        if (state.has(Keys.REWRITE_DEBT)) {
+            return Step.none().waitingFor("a report of its rewritten head, under workflow:validating");
+        }
+        if (pass.parks().retrying() && pass.reports().publishable()) {
+            return delivery(pass).publishLeftover();
+        }
+        if (state.is(Keys.DRIFT_OPEN) || !new Approval(pass).stands()) {
+            if (state.is(Keys.DRIFT_OPEN) || pass.reports().owed()) {
+                state.set(Keys.ROUND_ALREADY_RESET, true);
+            }
+            return handBack(pass);
+        }
+        var conversation = pass.conversation();
+        conversation.seedWatermarks();
+        var feedback = conversation.unread();
+        if (feedback.hasWords()) {
+            new FixRound(pass).remember(feedback.words());
+            return toFixing(pass);
+        }
+        return conversation.drifted()
+                ? pass.developer().onDrift(pass.pull().number(), feedback)
+                : new Readiness(pass).next();
+    }
+
+    @Override
+    public Step after(Run run, Pass pass) {
+        Approval.withdraw(pass.state());
+        var step = delivery(pass).afterEdit(run);
+        return pass.state().parked() ? step.goOn(pass) : step;
+    }
+
+    static Step toFixing(Pass pass) {
+        pass.state().unparkPing();
+        pass.state().set(Keys.FIX_ASKED_AT, pass.now());
+        return Step.none().moveTo(Label.FIXING);
+    }
+
+    private static Step handBack(Pass pass) {
+        pass.state().unparkPing();
+        return Step.none().pin(state -> state.set(Keys.REVIEW_ROUND, 0)).moveTo(Label.VALIDATING);
+    }
+
+    private static Delivery delivery(Pass pass) {
+        return new Delivery(pass, new Delivery.Route() {
+            @Override
+            public Step onward(boolean pushed) {
+                return handBack(pass);
+            }
+
+            @Override
+            public Optional<Step> acknowledged(String reason) {
+                return Optional.of(Step.none()
+                        .sayOnPull(pass.developer().acknowledgement(reason))
+                        .then(handBack(pass)));
+            }
+
+            @Override
+            public boolean pushesStranded() {
+                return false;
+            }
+        });
+    }
+}

@@ -1,0 +1,45 @@
+package orchestrator.stage.planning;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import orchestrator.state.Family;
+import orchestrator.state.Keys;
+import orchestrator.state.Label;
+import orchestrator.text.Text;
+import orchestrator.workflow.Pass;
+import orchestrator.workflow.Seat;
+import orchestrator.workflow.Step;
+
+/** An edit before any implementation throws the plan away. */
+final class Replanning {
+    private Replanning() {}
+
+    /** The way back to decomposing from a later stage, if the requirements have changed. */
+    static Optional<Step> onDrift(Pass pass) {
+        return pass.conversation().edited() ? Optional.of(reset(pass).moveTo(Label.DECOMPOSING)) : Optional.empty();
+    }
+
+    static Step reset(Pass pass) {
+        var state = pass.state();
+        var orphans =
+                state.list(Family.CHILDREN).stream().map(child -> "#" + child).collect(joining(", "));
+        var hash = pass.conversation().requirements().hash();
+        state.set(Keys.REQUIREMENTS, hash);
+        state.set(Family.CHILDREN, List.of());
+        state.set(Family.DEPENDENCIES, Map.of());
+        state.clear(Family.EXPECTED_CHILDREN, Family.SPLIT_ATTEMPT, Family.UMBRELLA);
+        state.unpark();
+        Seat.DECOMPOSER.dropSession(pass);
+        return Step.none()
+                .say(Text.paragraphs(
+                        ":pencil2: issue content changed; sizing it up again (requirements `" + Text.head(hash, 8)
+                                + "`).",
+                        orphans.isEmpty()
+                                ? ""
+                                : "These children are now ORPHANED: " + orphans
+                                        + ". I no longer track them, so close any that no longer apply."));
+    }
+}

@@ -1,0 +1,62 @@
+package orchestrator.state;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A developer's report that is not on the pull request yet: its text, or the place where it already stands.
+ *
+ * @param watermarks what the original daemon marks read once the report is posted; we do that when the run ends
+ * @param spends likewise, its bookkeeping
+ * @param sha set when the original has bound the report to a commit
+ */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+public record SavedReport(
+        String receipt,
+        int revision,
+        @Nullable Mode mode,
+        Label route,
+        String requirements,
+        List<List<JsonNode>> watermarks,
+        List<List<JsonNode>> spends,
+        @Nullable String report,
+        @Nullable Integer locationPr,
+        @Nullable Long locationComment,
+        @Nullable String content,
+        @Nullable Integer pr,
+        @Nullable String sha) {
+    private static final Pattern BOOKKEEPING =
+            Pattern.compile("last_action_comment_id|pr_last_\\w+|user_content_hash|review_round|pending_fix_\\w+"
+                    + "|fixing_round_settled|conflict_(settled|preamble)_\\w+|docs_settled_sha");
+
+    public enum Mode {
+        PUBLISH,
+        VERIFY
+    }
+
+    public SavedReport {
+        Shapes.present(receipt, route, requirements);
+        Shapes.require(receipt.matches("[\\w.-]{1,128}")
+                && revision > 0
+                && (mode == Mode.VERIFY ? content != null : report != null));
+        Shapes.require(Stream.concat(watermarks.stream(), spends.stream())
+                .allMatch(pair -> pair.size() == 2
+                        && BOOKKEEPING.matcher(pair.get(0).asText()).matches()));
+    }
+
+    /** Applies what was put off until the report is on the pull request. */
+    public void settle(PinnedState state) {
+        for (var pair : Stream.concat(watermarks.stream(), spends.stream()).toList()) {
+            var name = pair.get(0).asText();
+            if (watermarks.contains(pair) && pair.get(1).isIntegralNumber()) {
+                state.raise(Key.of(name, Long.class), pair.get(1).longValue());
+            } else {
+                state.json().set(name, pair.get(1));
+            }
+        }
+    }
+}

@@ -1,0 +1,42 @@
+package orchestrator.text;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.function.Consumer;
+
+/** Reads a stream of JSON objects, one a line, in bounded memory. */
+public final class JsonLines {
+    private JsonLines() {}
+
+    /** Hands on each line as it ends: a missing node for one that is no JSON or is longer than the limit. */
+    public static void read(InputStream stream, int maxLineBytes, Consumer<JsonNode> lines) throws IOException {
+        var line = new ByteArrayOutputStream();
+        var chunk = new byte[65536];
+        for (int count = stream.read(chunk); count >= 0; count = stream.read(chunk)) {
+            int start = 0;
+            for (int end = 0; end <= count; end++) {
+                if (end == count || chunk[end] == '\n') {
+                    line.write(chunk, start, line.size() > maxLineBytes ? 0 : end - start);
+                    start = end + 1;
+                    if (end < count) {
+                        lines.accept(parse(line, maxLineBytes));
+                        line.reset();
+                    }
+                }
+            }
+        }
+        if (line.size() > 0) {
+            lines.accept(parse(line, maxLineBytes));
+        }
+    }
+
+    private static JsonNode parse(ByteArrayOutputStream line, int maxLineBytes) {
+        // Through a String, so that a stray byte costs one character and not the line.
+        return line.size() > maxLineBytes ? MissingNode.getInstance() : Json.parse(line.toString(UTF_8));
+    }
+}

@@ -1,0 +1,112 @@
+package orchestrator.workflow;
+
+import java.util.Optional;
+import orchestrator.git.Worktree;
+import orchestrator.github.PullRequest;
+import orchestrator.process.Unavailable;
+import orchestrator.state.Keys;
+
+/** The worktrees: made when they are needed, and mended when they are lost or half made. */
+public record Checkouts(Pass pass) {
+    /** How the checkout stands against the pull request's head. */
+    public enum Position {
+        LEVEL,
+        AHEAD,
+        BEHIND,
+        DIVERGED
+    }
+
+    /** The worktree, which may not exist. */
+    public Worktree worktree() {
+        return pass.project().git().worktree(pass.number(), pass.branch());
+    }
+
+    public Worktree of(Task task) {
+        return task == Task.DECOMPOSE ? pass.project().git().scratchWorktree(pass.number()) : worktree();
+    }
+
+    /** The worktree, restored if need be: from its local branch, else the remote one, else the base. */
+    public Worktree open() {
+        var worktree = worktree();
+        if (worktree.exists()) {
+            worktree.unlock();
+            worktree.undoTrial();
+        } else {
+            worktree.create(worktree.branchTip().or(this::remoteBranch).orElseGet(this::base));
+        }
+        return worktree;
+    }
+
+    /** The tip of the base branch, fetched. */
+    public String base() {
+        return pass.project().git().remote().obtain(pass.project().target().baseBranch(), pass.baseTip());
+    }
+
+    /** The pull request's head, fetched. */
+    public String pullHead() {
+        var head = pass.pull().head();
+        if (!pass.project().git().remote().obtain(pass.branch(), head).equals(head)) {
+            throw new Unavailable("the branch moved while it was being read");
+        }
+        return head;
+    }
+
+    /** The commit of the checkout, or of its branch, when the base lacks it. */
+    public Optional<String> work() {
+        var worktree = worktree();
+        return (worktree.exists() ? Optional.of(open().head()) : worktree.branchTip())
+                .filter(head -> !pass.history().contains(base(), head));
+    }
+
+    public Position position() {
+        var local = open().head();
+        var remote = pullHead();
+        if (local.equals(remote)) {
+            return Position.LEVEL;
+        }
+        if (pass.history().contains(remote, local)
+                || pass.state().holds(Keys.PUSHED, local)
+                || pass.state().holds(Keys.PUSHED_OVER, local)) {
+            // All that the checkout has was on the remote once, so whatever is there now is newer.
+            return Position.BEHIND;
+        }
+        return pass.history().contains(local, remote) ? Position.AHEAD : Position.DIVERGED;
+    }
+
+    /** Brings in what others pushed, when that can lose nothing. */
+    public Position catchUp() {
+        var position = position();
+        var worktree = worktree();
+        return position == Position.BEHIND && !worktree.rebasing() && worktree.move(worktree.head(), pullHead())
+                ? Position.LEVEL
+                : position;
+    }
+
+    /** The worktree as an agent should find it. */
+    Worktree prepare(Task task) {
+        if (task == Task.DECOMPOSE) {
+            var scratch = of(task);
+            var base = base();
+            scratch.remove();
+            scratch.create(base);
+            return scratch;
+        }
+        var worktree = open();
+        if (pass.findPull().filter(PullRequest::open).isPresent()) {
+            // Prompts send the agent to the base by name, and an earlier agent may have moved that ref.
+            base();
+            if (task != Task.ADJUDICATE) {
+                catchUp();
+            }
+        } else if (!worktree.head().equals(base()) && work().isEmpty() && task.seat() != Seat.DISCUSSION) {
+            worktree.move(worktree.head(), base());
+        }
+        return worktree;
+    }
+
+    private Optional<String> remoteBranch() {
+        var state = pass.state();
+        boolean published = state.has(Keys.PULL) || state.has(Keys.PUSHED) || state.has(Keys.PLAN_PUBLISHING);
+        return published ? pass.project().git().remote().fetch(pass.branch()) : Optional.empty();
+    }
+}

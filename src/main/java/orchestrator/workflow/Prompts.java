@@ -1,0 +1,79 @@
+package orchestrator.workflow;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import orchestrator.config.Setting;
+import orchestrator.text.Disk;
+import orchestrator.text.Text;
+
+/** Fills in the prompt files under src/main/resources/prompts. Values stay text: nothing in them is expanded. */
+public record Prompts(Pass pass) {
+    private static final Pattern PLACEHOLDER = Pattern.compile("\\{\\{(>?) ?([\\w/-]+)}}");
+    private static final int MAX_OTHER_REPOSITORIES = 20;
+
+    public String render(String name) {
+        return render(name, Map.of());
+    }
+
+    /** A file names a value as {{value}}, and includes another file as {{> file}}. */
+    public String render(String name, Map<String, ?> values) {
+        var template = Disk.resource("prompts/" + name + ".md").strip();
+        return PLACEHOLDER
+                .matcher(template)
+                .replaceAll(found -> Matcher.quoteReplacement(
+                        found.group(1).isEmpty() ? value(found.group(2), values) : render(found.group(2), values)))
+                .strip();
+    }
+
+    private String value(String name, Map<String, ?> values) {
+        if (values.containsKey(name)) {
+            return String.valueOf(values.get(name));
+        }
+        var target = pass.project().target();
+        return switch (name) {
+            case "repository" -> target.slug();
+            case "number" -> Integer.toString(pass.number());
+            case "title" -> pass.issue().title();
+            case "body" ->
+                pass.issue().body().isBlank() ? "(no body)" : pass.issue().body();
+            case "conversation" ->
+                Optional.of(pass.conversation().history())
+                        .filter(text -> !text.isEmpty())
+                        .orElse("(no prior comments)");
+            case "base" -> target.baseRef();
+            case "remote_branch" -> target.remote() + "/" + pass.branch();
+            case "host_notes" -> Text.paragraphs(otherRepositories(), operatorInstructions());
+            default -> throw new IllegalArgumentException("no value for {{" + name + "}}");
+        };
+    }
+
+    private String otherRepositories() {
+        var others = pass.project().services().configuration().targets().stream()
+                .filter(target -> !target.slug().equals(pass.project().target().slug()))
+                .toList();
+        if (others.isEmpty() || !pass.setting(Setting.EXPOSE_TRACKED_REPOS)) {
+            return "";
+        }
+        var listed = others.stream()
+                .limit(MAX_OTHER_REPOSITORIES)
+                .map(other -> "- %s: %s (base branch %s)".formatted(other.slug(), other.root(), other.baseBranch()))
+                .collect(joining("\n"));
+        return render(
+                "parts/other-repositories",
+                Map.of(
+                        "list",
+                        listed
+                                + (others.size() > MAX_OTHER_REPOSITORIES
+                                        ? "\n- and " + (others.size() - MAX_OTHER_REPOSITORIES) + " more"
+                                        : "")));
+    }
+
+    private String operatorInstructions() {
+        var extra = pass.setting(Setting.EXTRA_INSTRUCTIONS);
+        return extra.isEmpty() ? "" : render("parts/operator", Map.of("instructions", extra));
+    }
+}

@@ -1,0 +1,206 @@
+package orchestrator.workflow.conversation;
+
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import orchestrator.config.Setting;
+import orchestrator.github.Author;
+import orchestrator.github.Comment;
+import orchestrator.github.Review;
+import orchestrator.state.Keys;
+import orchestrator.state.Label;
+import orchestrator.state.Markers;
+import orchestrator.state.PinnedCodec;
+import orchestrator.state.PinnedState;
+import orchestrator.text.Text;
+import orchestrator.workflow.Pass;
+
+/** The one owner of who is trusted, what is unread on each surface, and whether the requirements have changed. */
+public final class Conversation {
+    /** How much of what has been read before goes into a prompt. Unread comments always go in whole. */
+    private static final int MAX_HISTORY = 40_000;
+
+    private final Pass pass;
+    private final PinnedState state;
+    private final Set<Long> ownIds;
+    private final List<String> allowlist;
+
+    public Conversation(Pass pass) {
+        this.pass = pass;
+        state = pass.state();
+        ownIds = Set.copyOf(state.list(Keys.OWN_COMMENTS));
+        allowlist = pass.setting(Setting.ALLOWED_ISSUE_AUTHORS);
+    }
+
+    public boolean trusts(Author author) {
+        return allowlist.stream().anyMatch(author.login()::equalsIgnoreCase);
+    }
+
+    /** The issue's comments that count as requirements, or as commands. */
+    public List<Comment> counted() {
+        return on(Surface.ISSUE)
+                .filter(comment -> !comment.author().bot() && !comment.body().contains(PinnedCodec.OPENING))
+                .toList();
+    }
+
+    public Requirements requirements() {
+        long read = state.mark(Keys.ISSUE_READ);
+        return new Requirements(
+                pass.issue().title(),
+                pass.issue().body(),
+                counted(),
+                comment -> Input.isCommand(comment.body()) || (comment.id() <= read && Input.isRetry(comment.body())));
+    }
+
+    /** Whether the requirements differ from those that an agent last saw. The first look pins them. */
+    public boolean drifted() {
+        var now = requirements();
+        var baseline = state.get(Keys.REQUIREMENTS)
+                .or(() -> state.get(Keys.OBSERVED_REQUIREMENTS))
+                .orElse(now.hash());
+        if (now.are(baseline) && !state.has(Keys.REQUIREMENTS)) {
+            state.set(Keys.REQUIREMENTS, baseline);
+        }
+        return !now.are(baseline);
+    }
+
+    /** The same, except that on a parked issue new comments are the reply to its park and no drift. */
+    public boolean edited() {
+        return drifted()
+                && (!state.parked()
+                        || state.get(Keys.REQUIREMENTS)
+                                .filter(requirements()::editedSince)
+                                .isPresent());
+    }
+
+    /** What is unread on the issue, and on its pull request too in the stages that take feedback. */
+    public Input unread() {
+        return pass.wears(Label.IN_REVIEW, Label.FIXING) && state.has(Keys.PULL)
+                ? unread(Surface.values())
+                : unread(Surface.ISSUE);
+    }
+
+    public Input unread(Surface... surfaces) {
+        var items = Arrays.stream(surfaces).flatMap(surface -> {
+            long read = read(surface);
+            return items(surface, comment -> comment.id() > read);
+        });
+        return new Input(
+                items.sorted(Comparator.comparing(item -> item.comment().createdAt()))
+                        .toList(),
+                requirements().hash());
+    }
+
+    /** The comments of a surface that match, whether read or not. */
+    public Stream<Input.Item> items(Surface surface, Predicate<Comment> wanted) {
+        return on(surface).filter(wanted).map(comment -> new Input.Item(surface, comment));
+    }
+
+    /** The issue's thread for a prompt: trusted people's words and our own, with no commands. */
+    public String history() {
+        long read = state.mark(Keys.ISSUE_READ);
+        var said = Stream.concat(items(Surface.ISSUE, comment -> true).filter(Input.Item::words), ownWords())
+                .sorted(Comparator.comparing(item -> item.comment().id()))
+                .collect(Collectors.partitioningBy(item -> item.comment().id() > read));
+        var old = Input.text(said.getOrDefault(false, List.of()));
+        var kept = Text.length(old) > MAX_HISTORY ? "[earlier comments cut]\n" + Text.tail(old, MAX_HISTORY) : old;
+        return Text.paragraphs(kept, Input.text(said.getOrDefault(true, List.of())));
+    }
+
+    /** Keeps the words of a prompt that its agent never got to read, so that the next prompt has them too. */
+    public void oweAgain(Quoted quoted) {
+        var surfaces = quoted.upTo().keySet().toArray(Surface[]::new);
+        unread(surfaces).words().stream()
+                .filter(item -> item.comment().id() <= quoted.upTo().getOrDefault(item.surface(), 0L))
+                .forEach(item -> state.add(Keys.UNDELIVERED, item.comment().id()));
+    }
+
+    /** Those words. */
+    public List<Input.Item> undelivered() {
+        var ids = state.list(Keys.UNDELIVERED);
+        var surfaces = state.has(Keys.PULL) ? Stream.of(Surface.values()) : Stream.of(Surface.ISSUE);
+        return ids.isEmpty()
+                ? List.of()
+                : surfaces.flatMap(surface -> items(surface, comment -> ids.contains(comment.id())))
+                        .toList();
+    }
+
+    /** Moves the watermark across our own comments, up to the first that is someone else's. */
+    public void readOwnComments() {
+        long read = state.mark(Keys.ISSUE_READ);
+        pass.thread(pass.number()).stream()
+                .filter(comment -> comment.id() > read)
+                .takeWhile(this::ours)
+                .forEach(comment -> state.raise(Keys.ISSUE_READ, comment.id()));
+    }
+
+    /** Marks everything on the issue as read, for when the next prompt will hold the whole thread anyway. */
+    public void readAll() {
+        pass.thread(pass.number()).forEach(comment -> state.raise(Keys.ISSUE_READ, comment.id()));
+    }
+
+    /** Gives each surface of the pull request a watermark that hides nothing unread. */
+    public void seedWatermarks() {
+        if (!state.has(Keys.PULL_READ)) {
+            long pickup = state.mark(Keys.PICKUP_COMMENT);
+            var issueRead = pass.thread(pass.number()).stream()
+                    .filter(comment -> comment.id() <= state.mark(Keys.ISSUE_READ))
+                    .collect(Collectors.toSet());
+            var crossed = Stream.concat(
+                            pass.thread(pass.number()).stream(),
+                            pass.thread(pass.pull().number()).stream())
+                    .filter(comment -> pickup > 0 && comment.id() >= pickup)
+                    .sorted(Comparator.comparing(Comment::id))
+                    .takeWhile(comment -> ours(comment) || issueRead.contains(comment));
+            state.set(Keys.PULL_READ, crossed.mapToLong(Comment::id).max().orElse(0));
+        }
+        state.set(Keys.INLINE_READ, state.mark(Keys.INLINE_READ));
+        state.set(Keys.REVIEWS_READ, state.mark(Keys.REVIEWS_READ));
+    }
+
+    /** In the original's state, the pull request's watermark also covers the issue comments that were feedback. */
+    private long read(Surface surface) {
+        return Math.max(state.mark(surface.watermark()), surface == Surface.ISSUE ? state.mark(Keys.PULL_READ) : 0);
+    }
+
+    private Stream<Comment> on(Surface surface) {
+        var comments = switch (surface) {
+            case ISSUE -> pass.thread(pass.number()).stream().filter(comment -> !ours(comment));
+            case PULL -> pass.thread(pass.pull().number()).stream().filter(comment -> !ours(comment));
+            case INLINE -> pass.inlineComments().stream();
+            case REVIEW ->
+                pass.reviews().stream()
+                        .filter(review -> review.state() == Review.State.CHANGES_REQUESTED
+                                || review.state() == Review.State.COMMENTED)
+                        .map(Review::summary)
+                        .filter(summary -> !summary.body().isBlank());
+        };
+        return comments.filter(comment -> trusts(comment.author()));
+    }
+
+    /** Never by login alone, since the token may be that of the person who replies. */
+    private boolean ours(Comment comment) {
+        return ownIds.contains(comment.id())
+                || comment.body().contains(Markers.COMMENT)
+                || (pass.project().github().wrote(comment.author()) && PinnedCodec.isPinned(comment.body()));
+    }
+
+    /** Notices that teach a command are left out: an agent has no use for them. */
+    private Stream<Input.Item> ownWords() {
+        return pass.thread(pass.number()).stream()
+                .filter(comment ->
+                        ownIds.contains(comment.id()) && !comment.body().contains("/orchestrator "))
+                .map(comment -> new Comment(
+                        comment.id(),
+                        comment.author(),
+                        Markers.stripped(comment.body()),
+                        comment.createdAt(),
+                        comment.updatedAt(),
+                        ""))
+                .map(comment -> new Input.Item(Surface.ISSUE, comment));
+    }
+}

@@ -1,0 +1,89 @@
+package orchestrator.workflow.conversation;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import orchestrator.github.Comment;
+import orchestrator.text.Text;
+
+/**
+ * Comments by trusted people that nobody has acted on, from one reading.
+ *
+ * @param requirements the hash of that reading; empty when reading these comments does not settle it
+ */
+public record Input(List<Item> items, String requirements) {
+    private static final Pattern RETRY =
+            Pattern.compile("(?i)(?:please[ ,]+)?(?:re-?try|try again)(?:[ ,]+please)?[.!]*");
+
+    /** One comment, and where it stands. */
+    public record Item(Surface surface, Comment comment) {
+        /** Whether it says something to an agent, as against steering the daemon. */
+        public boolean words() {
+            return !comment.body().isBlank() && !isCommand(comment.body());
+        }
+    }
+
+    static boolean isCommand(String body) {
+        return OperatorCommand.anyBare(body) || OperatorCommand.nearMiss(body).isPresent();
+    }
+
+    /** Whether a comment only asks for another try. */
+    static boolean isRetry(String body) {
+        return body.length() < 100
+                && RETRY.matcher(Text.trim(body).replaceAll("\\s+", " ")).matches();
+    }
+
+    public List<Item> words() {
+        return items.stream().filter(Item::words).toList();
+    }
+
+    public boolean hasWords() {
+        return items.stream().anyMatch(Item::words);
+    }
+
+    public boolean hasContinue() {
+        return !with(OperatorCommand.CONTINUE).isEmpty();
+    }
+
+    /** The comments that give the command, oldest first. */
+    public List<Comment> with(OperatorCommand command) {
+        return items.stream()
+                .map(Item::comment)
+                .filter(comment -> command.in(comment.body()).isPresent())
+                .toList();
+    }
+
+    /** What is settled once an agent has been shown all of this. */
+    public Quoted quoted() {
+        return new Quoted(highest(items), requirements);
+    }
+
+    /** The commands and bare retries that come before any words, which need no agent to be read. */
+    public Quoted leadingControls() {
+        return new Quoted(
+                highest(items.stream()
+                        .takeWhile(item -> !item.words() || isRetry(item.comment.body()))
+                        .toList()),
+                "");
+    }
+
+    /** The words, whole, for a prompt. */
+    public String text() {
+        return text(words());
+    }
+
+    public static String text(List<Item> items) {
+        return items.stream()
+                .map(item -> "@" + item.comment.author().login()
+                        + (item.comment.place().isEmpty() ? "" : " (on " + item.comment.place() + ")") + ": "
+                        + item.comment.body())
+                .collect(joining("\n\n"));
+    }
+
+    private static Map<Surface, Long> highest(List<Item> items) {
+        return items.stream().collect(Collectors.toMap(Item::surface, item -> item.comment.id(), Math::max));
+    }
+}

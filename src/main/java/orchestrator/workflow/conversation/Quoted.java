@@ -1,0 +1,22 @@
+package orchestrator.workflow.conversation;
+
+import java.util.Map;
+import orchestrator.state.Keys;
+import orchestrator.state.PinnedState;
+
+/**
+ * What a prompt showed its agent, and so what a run that read it settles.
+ *
+ * @param upTo the highest id quoted from each surface
+ * @param requirements the hash of the reading that the prompt came from; empty when it settles none
+ */
+public record Quoted(Map<Surface, Long> upTo, String requirements) {
+    public static final Quoted NOTHING = new Quoted(Map.of(), "");
+
+    public void markRead(PinnedState state) {
+        upTo.forEach((surface, id) -> state.raise(surface.watermark(), id));
+        if (!requirements.isEmpty()) {
+            state.set(Keys.REQUIREMENTS, requirements);
+        }
+    }
+}

@@ -1,0 +1,35 @@
+package orchestrator.workflow.effect;
+
+import java.io.UncheckedIOException;
+import orchestrator.git.GitFailure;
+import orchestrator.git.Remote;
+import orchestrator.workflow.Pass;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Removes an ended issue's worktrees and branch. A refusal is only logged: the cleanup finds what is left.
+ *
+ * @param lease the commit that the remote branch must still be on; empty to leave the remote alone
+ */
+public record DeleteBranch(String branch, String lease) implements Effect {
+    private static final Logger LOG = LoggerFactory.getLogger(DeleteBranch.class);
+
+    @Override
+    public void perform(Pass pass) {
+        var git = pass.project().git();
+        if (!lease.isEmpty() && pass.project().github().tip(branch).isPresent()) {
+            var result = git.remote().push("refs/heads/" + branch, "", lease);
+            if (!(result instanceof Remote.Push.Landed)) {
+                LOG.warn("{}: {} stays on the remote: {}", pass, branch, result);
+            }
+        }
+        try {
+            git.scratchWorktree(pass.number()).remove();
+            git.worktree(pass.number(), branch).removeWithBranch();
+            git.deleteRef("refs/remotes/" + pass.project().target().remote() + "/" + branch);
+        } catch (UncheckedIOException | GitFailure e) {
+            LOG.warn("{}: its worktree could not be removed: {}", pass, e.getMessage());
+        }
+    }
+}

@@ -1,0 +1,52 @@
+package orchestrator.workflow.effect;
+
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import orchestrator.state.Park;
+import orchestrator.workflow.Pass;
+
+/**
+ * One change to GitHub or to a remote, as a value that can be pinned. An effect's name and members are a stored
+ * format: they must stay readable in later releases.
+ */
+@JsonTypeInfo(use = JsonTypeInfo.Id.CUSTOM, property = "do")
+@com.fasterxml.jackson.databind.annotation.JsonTypeIdResolver(EffectNames.class)
+public sealed interface Effect
+        permits Pin,
+                PostComment,
+                Provided,
+                MoveLabel,
+                CloseIssue,
+                Push,
+                OpenPull,
+                PublishReport,
+                PublishEvidence,
+                DeleteBranch {
+    /** After a crash or a lost answer: whether it has happened. If so, what it returned is put into the state. */
+    default boolean landed(Pass pass) {
+        return false;
+    }
+
+    /** Makes it happen. An effect that cannot tell whether it has landed must be safe to repeat. */
+    void perform(Pass pass);
+
+    /** People outrank the outbox: what the effect assumed no longer holds, so it and the rest are dropped. */
+    final class Overtaken extends RuntimeException {
+        public Overtaken(String why) {
+            super(why, null, false, false);
+        }
+    }
+
+    /** The effect cannot happen until a person acts. The rest are dropped, and the issue parks with this notice. */
+    final class Blocked extends RuntimeException {
+        private final Park park;
+
+        Blocked(Park park, String notice) {
+            super(notice, null, false, false);
+            this.park = park;
+        }
+
+        public Park park() {
+            return park;
+        }
+    }
+}

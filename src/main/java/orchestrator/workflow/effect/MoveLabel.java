@@ -1,0 +1,63 @@
+package orchestrator.workflow.effect;
+
+import java.util.ArrayList;
+import java.util.List;
+import orchestrator.event.Event;
+import orchestrator.state.Label;
+import orchestrator.workflow.Pass;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Adds the new label and removes the old ones last, so that labels added meanwhile survive.
+ *
+ * @param from the workflow labels that the issue wore
+ */
+public record MoveLabel(List<String> from, Label to) implements Effect {
+    private static final Logger LOG = LoggerFactory.getLogger(MoveLabel.class);
+
+    /** Unlike {@link Step#moveTo}, this does not ask the transition table. */
+    public static MoveLabel of(Pass pass, Label to) {
+        return new MoveLabel(Label.leaving(pass.issue().labels()), to);
+    }
+
+    @Override
+    public boolean landed(Pass pass) {
+        boolean added = pass.issue().labels().contains(to.wireName());
+        if (added) {
+            removeOld(pass);
+        }
+        return added;
+    }
+
+    @Override
+    public void perform(Pass pass) {
+        var github = pass.project().github();
+        var labels = github.addLabel(pass.number(), to.wireName());
+        var others = Label.leaving(labels).stream()
+                .filter(name -> !name.equals(to.wireName()))
+                .toList();
+        if (others.stream().anyMatch(name -> !from.contains(name) && !name.equals(to.stage()))) {
+            github.removeLabel(pass.number(), to.wireName());
+            throw new Overtaken("a person set another label");
+        }
+        pass.noteLabels(labels);
+        removeOld(pass);
+    }
+
+    private void removeOld(Pass pass) {
+        var labels = new ArrayList<>(pass.issue().labels());
+        boolean moved = from.isEmpty();
+        for (var old : from) {
+            if (!old.equals(to.wireName()) && labels.remove(old)) {
+                pass.project().github().removeLabel(pass.number(), old);
+                moved = true;
+            }
+        }
+        pass.noteLabels(labels);
+        if (moved) {
+            LOG.info("{}: {}", pass, to.wireName());
+            pass.emit(new Event.StageEnter());
+        }
+    }
+}

@@ -1,0 +1,96 @@
+package orchestrator.workflow.effect;
+
+import java.util.Optional;
+import orchestrator.git.Remote;
+import orchestrator.process.Threads;
+import orchestrator.state.Keys;
+import orchestrator.state.Park;
+import orchestrator.workflow.Pass;
+
+/**
+ * Moves the issue's remote branch to a candidate, leased on the head that the candidate was built on.
+ *
+ * @param lease empty when the branch is new
+ * @param checkout where the checkout stands; it follows to the candidate once that has landed
+ * @param pull the pull request that must still be open, or 0
+ * @param refusal how the issue parks when the push is refused
+ */
+public record Push(String branch, String commit, String lease, String checkout, int pull, Park refusal)
+        implements Effect {
+    @Override
+    public boolean landed(Pass pass) {
+        boolean there = remoteTip(pass)
+                .filter(tip -> pass.history().contains(tip, commit))
+                .isPresent();
+        if (there) {
+            record(pass);
+        }
+        return there;
+    }
+
+    @Override
+    public void perform(Pass pass) {
+        if (!pass.history().has(commit)) {
+            throw new Overtaken("the commit to push is not on this host");
+        }
+        var worktree = pass.checkouts().worktree();
+        var redirect = Threads.IO.submit(() -> pass.project().git().remote().redirectingSetting(worktree));
+        pass.lookAgain();
+        if (pull != 0 && !pass.pull(pull).open()) {
+            throw new Overtaken("the pull request has ended");
+        }
+        Threads.await(redirect).ifPresent(name -> {
+            throw refused("The clone's git config sets " + pass.quoting().code(name.replaceAll("//[^/]*@", "//"))
+                    + ", which can send a push elsewhere. Remove it, or move it to the daemon's environment.");
+        });
+        var result = push(pass, lease);
+        if (result instanceof Remote.Push.Stale && pull == 0) {
+            // With no pull request, a branch that is gone or that we only add to is nobody's loss.
+            var tip = remoteTip(pass);
+            if (tip.isEmpty() || pass.history().contains(commit, tip.get())) {
+                result = push(pass, tip.orElse(""));
+            }
+        }
+        if (result instanceof Remote.Push.Rejected rejected) {
+            throw refused("GitHub refused the push.\n\n" + pass.quoting().output(rejected.reason()));
+        }
+        if (result instanceof Remote.Push.Landed) {
+            record(pass);
+        } else if (!landed(pass)) {
+            throw refused("Someone else has pushed to `%s` (it is at %s), and I won't overwrite their work."
+                    .formatted(branch, remoteTip(pass).orElse("nothing")));
+        }
+    }
+
+    private Remote.Push push(Pass pass, String expected) {
+        return pass.project().git().remote().push("refs/heads/" + branch, commit, expected);
+    }
+
+    private Optional<String> remoteTip(Pass pass) {
+        var remote = pass.project().git().remote();
+        return pass.project().github().tip(branch).map(tip -> remote.obtain(branch, tip));
+    }
+
+    private Blocked refused(String why) {
+        return new Blocked(
+                refusal, "I could not push " + commit + ". " + why + "\n\nThe commits are safe in the worktree.");
+    }
+
+    private void record(Pass pass) {
+        var state = pass.state();
+        state.set(Keys.BRANCH, branch);
+        state.set(Keys.PUSHED, commit);
+        state.setNull(Keys.PUSHED_OVER);
+        state.set(Keys.SILENT_PARKS, 0);
+        if (pull != 0) {
+            state.set(Keys.PUSHED_OVER, lease);
+            state.set(Keys.PUSHED_TO, pull);
+            pass.notePull(pull, old -> old.head().equals(lease) ? old.at(commit) : old);
+        }
+        var worktree = pass.checkouts().worktree();
+        if (!checkout.equals(commit) && worktree.exists()) {
+            worktree.unlock();
+            worktree.move(checkout, commit);
+        }
+    }
+}

@@ -1,0 +1,60 @@
+package orchestrator.workflow.report;
+
+import orchestrator.state.Evidence;
+import orchestrator.state.Keys;
+import orchestrator.state.PinnedState;
+import orchestrator.state.Subject;
+import orchestrator.workflow.Pass;
+
+/** An approval never outlives what it approved: the report, the requirements and the evidence. */
+public record Approval(Pass pass) {
+    public boolean stands() {
+        var state = pass.state();
+        if (pass.reports().owed()) {
+            return false;
+        }
+        if (!state.written(Keys.APPROVED)) {
+            // From before approvals were recorded.
+            return !state.has(Keys.REPORT);
+        }
+        return state.get(Keys.APPROVED)
+                .filter(subject -> state.holds(Keys.PULL, subject.pr()) && subject.covers(state.get(Keys.REPORT)))
+                .filter(subject -> subject.reportRevision() == null
+                        || pass.reports().text().isPresent())
+                .filter(subject -> onBaseline(subject) && onEvidence(subject))
+                .isPresent();
+    }
+
+    /** Voids the approval, and what rested on it. */
+    public static void withdraw(PinnedState state) {
+        state.setNull(Keys.APPROVED);
+        state.clear(Keys.APPROVED_EVIDENCE, Keys.APPROVED_HEAD, Keys.DOCS_VERDICT);
+    }
+
+    /** A rebase voids the evidence too, and review starts from its first round. */
+    public static void voidForNewHead(PinnedState state) {
+        withdraw(state);
+        EvidenceFile.retire(state, EvidenceFile.Retired.INVALIDATED);
+        state.set(Keys.REVIEW_ROUND, 0);
+    }
+
+    /** An edit that no agent has seen yet is drift, and that is the stage's to find. */
+    private boolean onBaseline(Subject subject) {
+        var now = pass.conversation().requirements();
+        var baseline = pass.state().get(Keys.REQUIREMENTS).orElse(subject.requirements());
+        return baseline.equals(subject.requirements()) || (now.are(baseline) && now.are(subject.requirements()));
+    }
+
+    /** New verify settings void an approval that is on its way, but not one that has already been announced. */
+    private boolean onEvidence(Subject subject) {
+        var state = pass.state();
+        return !state.has(Keys.APPROVED_EVIDENCE)
+                || pass.evidence()
+                        .intact()
+                        .filter(evidence ->
+                                evidence.subject().equals(subject) && Evidence.Ran.allPassed(evidence.ran()))
+                        .filter(evidence -> state.has(Keys.PINGED)
+                                || evidence.context().equals(pass.evidence().context()))
+                        .isPresent();
+    }
+}
