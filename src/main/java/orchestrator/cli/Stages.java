@@ -12,9 +12,18 @@ import orchestrator.stage.guard.CommandHints;
 import orchestrator.stage.guard.Endings;
 import orchestrator.stage.guard.Inheritance;
 import orchestrator.stage.guard.Limits;
+import orchestrator.stage.guard.Seed;
 import orchestrator.stage.inreview.InReview;
+import orchestrator.stage.late.Adjudication;
+import orchestrator.stage.late.Cancellation;
+import orchestrator.stage.late.HeldLabel;
+import orchestrator.stage.late.SnapshotReuse;
 import orchestrator.stage.planning.Decomposing;
 import orchestrator.stage.planning.Ready;
+import orchestrator.stage.planning.Waiting;
+import orchestrator.stage.talk.Discussion;
+import orchestrator.stage.talk.HandOver;
+import orchestrator.stage.talk.Question;
 import orchestrator.stage.validating.Validating;
 import orchestrator.state.Label;
 import orchestrator.workflow.Dispatcher;
@@ -26,12 +35,23 @@ final class Stages {
 
     static Workflow workflow() {
         return new Workflow(new Dispatcher(
-                List.of(new Endings()),
-                List.of(new CommandHints(), new Limits(), new Inheritance()),
+                List.of(new Cancellation(), new Endings()),
+                List.of(
+                        new CommandHints(),
+                        new Limits(),
+                        new Seed(),
+                        new HeldLabel(),
+                        new Inheritance(),
+                        new SnapshotReuse(),
+                        new HandOver()),
                 new BaseRefresh(),
                 new Pickup(),
                 Map.ofEntries(
-                        Map.entry(Label.DECOMPOSING, new Decomposing()),
+                        Map.entry(Label.DECOMPOSING, new Adjudication(new Decomposing())),
+                        Map.entry(Label.BLOCKED, new Waiting()),
+                        Map.entry(Label.UMBRELLA, new Waiting()),
+                        Map.entry(Label.QUESTION, new Question()),
+                        Map.entry(Label.DISCUSSION, new Discussion()),
                         Map.entry(Label.READY, new Ready()),
                         Map.entry(Label.IMPLEMENTING, new Implementing()),
                         Map.entry(Label.VALIDATING, new Validating()),

@@ -53,7 +53,7 @@ public final class Key<T> {
     }
 
     /** A commit id. An empty string, which the format allows for "unknown", reads as none. */
-    static Key<String> commit(String name) {
+    public static Key<String> commit(String name) {
         return new Key<>(
                 name,
                 Json.MAPPER.constructType(String.class),
@@ -63,7 +63,7 @@ public final class Key<T> {
                 Json::tree);
     }
 
-    static Key<Instant> time(String name) {
+    public static Key<Instant> time(String name) {
         return new Key<>(
                 name,
                 Json.MAPPER.constructType(Instant.class),
@@ -74,7 +74,7 @@ public final class Key<T> {
     }
 
     /** A record whose members stand side by side under one prefix. Members that are null, false or empty are left out. */
-    static <T extends Record> Key<T> group(String prefix, Class<T> type) {
+    public static <T extends Record> Key<T> group(String prefix, Class<T> type) {
         var snakeCase = new PropertyNamingStrategies.SnakeCaseStrategy();
         var members = Arrays.stream(type.getRecordComponents())
                 .map(member -> snakeCase.translate(member.getName()))

@@ -53,6 +53,8 @@ final class Outbox {
         LANDED,
         /** A person changed what the effects assumed, and the rest were dropped. */
         OVERTAKEN,
+        /** An effect must wait, and the rest were dropped. */
+        POSTPONED,
         /** An effect was refused: the rest were dropped and the issue is parked. */
         PARKED
     }
@@ -65,6 +67,10 @@ final class Outbox {
         this.pass = pass;
         state = pass.state();
         spool = pass.project().spool();
+    }
+
+    boolean owes() {
+        return state.has(OWED);
     }
 
     /** Finishes what an earlier pass owed. */
@@ -182,6 +188,9 @@ final class Outbox {
         } catch (Effect.Overtaken e) {
             LOG.info("{}: the rest of the step is dropped: {}", pass, e.getMessage());
             return Result.OVERTAKEN;
+        } catch (Effect.Postponed e) {
+            LOG.warn("{}: will be tried again: {}", pass, e.getMessage());
+            return Result.POSTPONED;
         } catch (Effect.Blocked e) {
             return park(e.park(), String.valueOf(e.getMessage()));
         } catch (Refused e) {

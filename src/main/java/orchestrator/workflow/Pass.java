@@ -21,6 +21,7 @@ import orchestrator.state.Label;
 import orchestrator.state.LabelLook;
 import orchestrator.state.PinnedCodec;
 import orchestrator.state.PinnedState;
+import orchestrator.state.late.Late;
 import orchestrator.workflow.conversation.Conversation;
 import orchestrator.workflow.effect.Effect;
 import orchestrator.workflow.report.EvidenceFile;
@@ -71,12 +72,16 @@ public final class Pass {
     /** For effects: decides and commits a step of another issue, under that issue's claim. */
     public void commitTo(int issue, Function<Pass, Step> decision) {
         project.claims().holding(issue, () -> {
-            var other = other(issue);
-            if (!other.corrupt) {
-                var outbox = new Outbox(other);
-                outbox.drain();
-                outbox.commit(decision.apply(other));
-                outbox.commit(Step.none());
+            try {
+                var other = other(issue);
+                if (!other.corrupt && !(other.held() && other.owesEffects())) {
+                    var outbox = new Outbox(other);
+                    outbox.drain();
+                    outbox.commit(decision.apply(other));
+                    outbox.commit(Step.none());
+                }
+            } catch (Gone deleted) {
+                // Its parent finds that out when it next reads its children.
             }
             return true;
         });
@@ -103,7 +108,7 @@ public final class Pass {
             if (held()) {
                 throw new Superseded("the issue was paused");
             }
-            if (!issue().open() || !label().equals(label)) {
+            if (!issue().open() || !label().equals(label) || (turn.sawClosed() && state.has(Late.FROZEN))) {
                 throw new Effect.Overtaken("the issue was closed or relabelled");
             }
         }
@@ -192,6 +197,11 @@ public final class Pass {
 
     public boolean hasPinnedComment() {
         return pinned.isPresent();
+    }
+
+    /** Whether a step of this issue is under way, or was left half done. */
+    public boolean owesEffects() {
+        return new Outbox(this).owes();
     }
 
     public boolean corrupt() {
@@ -294,8 +304,12 @@ public final class Pass {
                         ? thread
                         : Stream.concat(thread.stream(), Stream.of(comment)).toList());
         state.noteOwnComment(comment.id());
-        readSinceWrite = false;
+        noteWrite();
         conversation = null;
+    }
+
+    public void noteWrite() {
+        readSinceWrite = false;
     }
 
     public void noteLabels(List<String> labels) {
@@ -312,7 +326,7 @@ public final class Pass {
 
     void notePinned(Comment written) {
         pinned = Optional.of(written);
-        readSinceWrite = false;
+        noteWrite();
     }
 
     void noteRun(Optional<Run> run) {

@@ -7,13 +7,27 @@ import orchestrator.state.Park;
 import orchestrator.text.Text;
 import orchestrator.workflow.effect.Provided;
 import orchestrator.workflow.effect.Push;
+import orchestrator.workflow.late.SizeGate;
 
 /** Every push of every stage: the checkout is proved, the size is measured, and the push is leased. */
 public record Publisher(Pass pass) {
     /** The push and what follows it, or the park or hold that takes their place. */
     public Step publish(Candidate candidate, Step afterwards) {
+        if (pass.state().holds(Keys.PUSHED, candidate.commit())
+                && openPull()
+                        .filter(pull -> pull.head().equals(candidate.commit()))
+                        .isPresent()) {
+            return unproved(candidate)
+                    .orElseGet(() -> Step.none().pin(candidate.bookkeeping()).then(afterwards));
+        }
         return unproved(candidate)
-                .orElseGet(() -> push(candidate).pin(candidate.bookkeeping()).then(afterwards));
+                .orElseGet(() -> new SizeGate(pass)
+                        .admit(
+                                candidate,
+                                exemption -> push(candidate)
+                                        .pin(candidate.bookkeeping())
+                                        .then(exemption)
+                                        .then(afterwards)));
     }
 
     /** For a plan, and for a commit that an operator has let through. */

@@ -31,6 +31,11 @@ public interface Turn {
     /** Whether this pass carries on one that had to wait for a slot. */
     boolean resumed();
 
+    /** Whether a listing has shown the issue closed since its last pass, even if it is open again by now. */
+    default boolean sawClosed() {
+        return false;
+    }
+
     /** Throws NoSlot when none is free. */
     Slot slot(Urgency urgency);
 

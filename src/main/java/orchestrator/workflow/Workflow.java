@@ -10,6 +10,7 @@ import orchestrator.state.Keys;
 import orchestrator.state.Label;
 import orchestrator.state.Markers;
 import orchestrator.state.Park;
+import orchestrator.state.late.Late;
 import orchestrator.workflow.effect.PostComment;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -61,9 +62,9 @@ public final class Workflow {
             }
             var label = pass.label();
             var taken = step(pass, outbox, steps == 0);
-            sequel = taken.step.sequel();
+            sequel = (taken.result == Outbox.Result.POSTPONED ? Step.none().retryLater() : taken.step).sequel();
             more = switch (taken.result) {
-                case PARKED -> false;
+                case PARKED, POSTPONED -> false;
                 case OVERTAKEN -> true;
                 case QUIET, LANDED ->
                     taken.step.launch().isPresent()
@@ -159,6 +160,8 @@ public final class Workflow {
         }
         var watching = new HashSet<>(state.list(Family.CHILDREN));
         state.get(Keys.PULL).ifPresent(watching::add);
+        watching.addAll(state.list(Late.CONSUMERS));
+        state.get(Late.PUBLICATION).ifPresent(over -> watching.add(over.publishedPrNumber()));
         boolean retry = sequel.retry()
                 || state.park().filter(park -> park.lift() == Park.Lift.RETRY).isPresent();
         return new Resting(Optional.of(pass.issue()), watching, sequel.wakeAt(), retry);

@@ -118,7 +118,11 @@ public final class ResolvingConflict implements Stage {
         }
         var worktree = pass.checkouts().open();
         if (!pass.state().holds(Keys.CONFLICT_FROM, head)) {
-            // Pinned before git runs, so that a later pass knows which head the checkout may replace.
+            if (worktree.trial(base) instanceof Worktree.Rebase.Clean clean) {
+                return publish(pass, Candidate.of(clean.commit(), head).rewriting(head), "base_rebased_clean")
+                        .emit(new Event.MergeAttempt(facts, "base_rebase", "success"));
+            }
+            // Pinned before the branch is touched, so that a later pass knows which head the checkout may replace.
             pass.state().set(Keys.CONFLICT_FROM, head);
             return Step.none().again();
         }
@@ -165,16 +169,20 @@ public final class ResolvingConflict implements Stage {
                 .or(() -> pass.state().get(Keys.CONFLICT_FROM))
                 .orElse("");
         pass.state().put(Keys.CONFLICT_FROM, Optional.of(builtOn).filter(Shapes::isCommit));
+        return publish(pass, Candidate.of(commit, builtOn), outcome);
+    }
+
+    private static Step publish(Pass pass, Candidate rebased, String outcome) {
+        var commit = rebased.commit();
         boolean counts = !outcome.equals("recovered_push")
                 || pass.history().contains(commit, pass.checkouts().base());
-        var candidate = Candidate.of(commit, builtOn)
-                .owing(pass.reports().oweForRewrite(commit).andThen(state -> {
-                    state.clear(Keys.CONFLICT_FROM);
-                    if (counts) {
-                        state.set(Keys.CONFLICT_SETTLED, commit);
-                        state.set(Keys.CONFLICT_OUTCOME, outcome);
-                    }
-                }));
+        var candidate = rebased.owing(pass.reports().oweForRewrite(commit).andThen(state -> {
+            state.clear(Keys.CONFLICT_FROM);
+            if (counts) {
+                state.set(Keys.CONFLICT_SETTLED, commit);
+                state.set(Keys.CONFLICT_OUTCOME, outcome);
+            }
+        }));
         return pass.publisher()
                 .publish(
                         candidate,

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Set;
 import orchestrator.agent.Ending;
 import orchestrator.config.Setting;
+import orchestrator.state.Family;
 import orchestrator.state.Keys;
 import orchestrator.state.Label;
 import orchestrator.state.Park;
@@ -27,8 +28,13 @@ public final class Decomposing implements Stage {
     @Override
     public Step next(Pass pass) {
         var state = pass.state();
-        if (pass.conversation().edited()) {
+        boolean splitBegun = state.has(Family.EXPECTED_CHILDREN)
+                || !state.list(Family.CHILDREN).isEmpty();
+        if (splitBegun ? pass.conversation().drifted() : pass.conversation().edited()) {
             return Replanning.reset(pass).again();
+        }
+        if (splitBegun) {
+            return state.parked() ? Step.none() : new Splitting(pass).resume();
         }
         if (!pass.setting(Setting.DECOMPOSE)) {
             state.unpark();
@@ -72,7 +78,7 @@ public final class Decomposing implements Stage {
         }
         try {
             return Manifest.in(run.outcome().reply(), "orchestrator-manifest")
-                    .map(manifest -> decided(pass, manifest))
+                    .map(manifest -> decided(pass, run, manifest))
                     .orElseGet(() -> parks.park(
                             Park.DECOMPOSER_QUESTION,
                             "The decomposer needs your input:\n\n"
@@ -88,11 +94,17 @@ public final class Decomposing implements Stage {
         }
     }
 
-    private static Step decided(Pass pass, Manifest manifest) {
+    private static Step decided(Pass pass, Run run, Manifest manifest) {
         Manifest.require(
                 Set.of("single", "split").contains(manifest.decision()), "decision must be 'single' or 'split'");
         pass.state().clear(Keys.MANIFEST_ERROR);
         pass.state().set(Keys.DECOMPOSED_AT, pass.now());
+        if (manifest.decision().equals("split")) {
+            // Children of requirements that changed during the run would be orphans at once.
+            return pass.conversation().requirements().are(run.requirements())
+                    ? new Splitting(pass).begin(manifest)
+                    : Step.none().goOn(pass);
+        }
         var quoting = pass.quoting();
         var files = manifest.affectedFiles().stream()
                 .limit(MAX_FILES)
@@ -106,7 +118,7 @@ public final class Decomposing implements Stage {
                                 + (rationale.isEmpty() ? "(no rationale provided)" : quoting.inert(rationale)),
                         files.isEmpty() ? "" : "**Affected files:**\n" + files,
                         notes.isEmpty() ? "" : "**Implementation notes:**\n" + quoting.inert(notes)))
-                .moveTo(Label.READY);
+                .moveTo(Waiting.waitsForSiblings(pass) ? Label.BLOCKED : Label.READY);
     }
 
     private static String prompt(Pass pass) {

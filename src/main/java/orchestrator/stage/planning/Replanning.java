@@ -19,7 +19,7 @@ final class Replanning {
 
     /** The way back to decomposing from a later stage, if the requirements have changed. */
     static Optional<Step> onDrift(Pass pass) {
-        return pass.conversation().edited() ? Optional.of(reset(pass).moveTo(Label.DECOMPOSING)) : Optional.empty();
+        return pass.conversation().drifted() ? Optional.of(reset(pass).moveTo(Label.DECOMPOSING)) : Optional.empty();
     }
 
     static Step reset(Pass pass) {

@@ -20,7 +20,16 @@ public sealed interface Effect
                 OpenPull,
                 PublishReport,
                 PublishEvidence,
-                DeleteBranch {
+                DeleteBranch,
+                MoveCheckout,
+                CreateChild,
+                SeedChild,
+                ListChildren,
+                ReleaseChild,
+                HoldPull,
+                ClosePull,
+                PushSnapshot,
+                Reclaim {
     /** After a crash or a lost answer: whether it has happened. If so, what it returned is put into the state. */
     default boolean landed(Pass pass) {
         return false;
@@ -32,6 +41,13 @@ public sealed interface Effect
     /** People outrank the outbox: what the effect assumed no longer holds, so it and the rest are dropped. */
     final class Overtaken extends RuntimeException {
         public Overtaken(String why) {
+            super(why, null, false, false);
+        }
+    }
+
+    /** The effect cannot happen yet, and no person is needed. The rest are dropped, and the stage is asked on a later tick. */
+    final class Postponed extends RuntimeException {
+        Postponed(String why) {
             super(why, null, false, false);
         }
     }

@@ -2,6 +2,7 @@ package orchestrator.workflow.effect;
 
 import java.util.Optional;
 import orchestrator.git.Remote;
+import orchestrator.github.PullRequest;
 import orchestrator.process.Threads;
 import orchestrator.state.Keys;
 import orchestrator.state.Park;
@@ -19,9 +20,12 @@ public record Push(String branch, String commit, String lease, String checkout, 
         implements Effect {
     @Override
     public boolean landed(Pass pass) {
+        // A branch may have been merged and deleted since, and then only its pull request tells.
         boolean there = remoteTip(pass)
-                .filter(tip -> pass.history().contains(tip, commit))
-                .isPresent();
+                .map(tip -> pass.history().contains(tip, commit))
+                .orElseGet(() -> pass.project().github().pullsFrom(branch).stream()
+                        .anyMatch(ended -> ended.state() == PullRequest.State.MERGED
+                                && ended.head().equals(commit)));
         if (there) {
             record(pass);
         }
@@ -36,6 +40,7 @@ public record Push(String branch, String commit, String lease, String checkout, 
         var worktree = pass.checkouts().worktree();
         var redirect = Threads.IO.submit(() -> pass.project().git().remote().redirectingSetting(worktree));
         pass.lookAgain();
+        pass.noteWrite();
         if (pull != 0 && !pass.pull(pull).open()) {
             throw new Overtaken("the pull request has ended");
         }
@@ -87,10 +92,6 @@ public record Push(String branch, String commit, String lease, String checkout, 
             state.set(Keys.PUSHED_TO, pull);
             pass.notePull(pull, old -> old.head().equals(lease) ? old.at(commit) : old);
         }
-        var worktree = pass.checkouts().worktree();
-        if (!checkout.equals(commit) && worktree.exists()) {
-            worktree.unlock();
-            worktree.move(checkout, commit);
-        }
+        new MoveCheckout(checkout, commit).perform(pass);
     }
 }

@@ -1,0 +1,191 @@
+package orchestrator.stage.planning;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import orchestrator.github.Issue;
+import orchestrator.github.PullRequest;
+import orchestrator.state.Family;
+import orchestrator.state.Keys;
+import orchestrator.state.Label;
+import orchestrator.state.Park;
+import orchestrator.state.SplitReceipt;
+import orchestrator.state.late.LateCycle;
+import orchestrator.text.Text;
+import orchestrator.workflow.Children;
+import orchestrator.workflow.Meter;
+import orchestrator.workflow.Pass;
+import orchestrator.workflow.Stage;
+import orchestrator.workflow.Step;
+import orchestrator.workflow.effect.CloseIssue;
+import orchestrator.workflow.effect.ReleaseChild;
+import orchestrator.workflow.late.Leftovers;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Blocked and umbrella: a parent releases its children in dependency order, and moves on when they are all done. */
+public final class Waiting implements Stage {
+    private static final Logger LOG = LoggerFactory.getLogger(Waiting.class);
+    private static final String WAY_OUT =
+            "Reopen and relabel the child to try again. Or reply here with what should happen instead, and I will size this issue up again.";
+
+    /** What a parent makes of a child. */
+    private enum Progress {
+        UNDER_WAY,
+        DONE,
+        REJECTED,
+        CLOSED
+    }
+
+    @Override
+    public Step next(Pass pass) {
+        return Replanning.onDrift(pass)
+                .orElseGet(() -> pass.state().list(Family.CHILDREN).isEmpty() ? childless(pass) : walk(pass));
+    }
+
+    /** Whether a child's parent still has it waiting for a sibling. */
+    static boolean waitsForSiblings(Pass child) {
+        return child.state()
+                .get(Family.PARENT)
+                .filter(parent -> child.project()
+                        .github()
+                        .issue(parent)
+                        .filter(Issue::open)
+                        .isPresent())
+                .map(child::other)
+                .filter(parent -> {
+                    var siblings = new Children(parent);
+                    var progress = progress(parent, siblings.read());
+                    return !dependenciesDone(
+                            siblings, parent.state().list(Family.CHILDREN).indexOf(child.number()), progress);
+                })
+                .isPresent();
+    }
+
+    private static Step childless(Pass pass) {
+        if (pass.wears(Label.BLOCKED) && pass.state().has(Family.PARENT)) {
+            return Step.none().waitingFor("its parent, #" + pass.state().count(Family.PARENT));
+        }
+        return pass.parks()
+                .parkOnce(
+                        pass.wears(Label.BLOCKED) ? Park.BLOCKED_NO_CHILDREN : Park.UMBRELLA_NO_CHILDREN,
+                        "This issue is labelled `%s`, but I have no children on record for it."
+                                .formatted(pass.label().orElseThrow().wireName()),
+                        "Reply here, and I will size it up again.");
+    }
+
+    private static Step walk(Pass pass) {
+        var leftovers = new Leftovers(pass);
+        if (leftovers.supersededPullRevived()) {
+            LOG.warn("{}: the pull request that its split closed is in use again, so nothing moves", pass);
+            return Step.none().waitingFor("its superseded pull request to be closed again");
+        }
+        var numbers = pass.state().list(Family.CHILDREN);
+        var issues = new Children(pass).read();
+        var progress = progress(pass, issues);
+        if (progress.contains(Progress.REJECTED) || progress.contains(Progress.CLOSED)) {
+            boolean rejected = progress.contains(Progress.REJECTED);
+            int child = numbers.get(progress.indexOf(rejected ? Progress.REJECTED : Progress.CLOSED));
+            return pass.parks()
+                    .parkOnce(
+                            rejected ? Park.CHILD_REJECTED : Park.CHILD_MANUALLY_CLOSED,
+                            "Child #%d was %s, so I am releasing no further child."
+                                    .formatted(child, rejected ? "rejected" : "closed without a merged pull request"),
+                            WAY_OUT)
+                    .then(leftovers.settleThen(Step::none));
+        }
+        if (progress.contains(Progress.UNDER_WAY)) {
+            return release(pass, issues, progress);
+        }
+        pass.state().unpark();
+        return leftovers.settleThen(() -> pass.wears(Label.UMBRELLA)
+                ? close(pass)
+                : Step.none()
+                        .pin(state -> {
+                            LateCycle.retire(state);
+                            state.clear(Family.SPLIT_ATTEMPT);
+                        })
+                        .moveTo(Label.READY));
+    }
+
+    private static Step release(Pass pass, List<Optional<Issue>> issues, List<Progress> progress) {
+        var children = new Children(pass);
+        var due = IntStream.range(0, issues.size())
+                .filter(index -> dependenciesDone(children, index, progress))
+                .mapToObj(issues::get)
+                .flatMap(Optional::stream)
+                .filter(child -> child.open() && Label.of(child.labels()).equals(Optional.of(Label.BLOCKED)))
+                .map(child -> pass.other(child.number()))
+                .filter(ReleaseChild::waitsForRelease)
+                .toList();
+        var unproved = due.stream()
+                .filter(child -> child.corrupt()
+                        || SplitReceipt.in(child.issue().body())
+                                .filter(receipt -> !receipt.matches(child.state()))
+                                .isPresent())
+                .findFirst();
+        if (unproved.isPresent()) {
+            return pass.parks()
+                    .parkOnce(
+                            Park.LINEAGE_UNPROVED,
+                            "The pinned state of child #%d is not what this split gave it, so I am releasing no child."
+                                    .formatted(unproved.get().number()),
+                            "Restore that comment from its edit history. Or reply here, and I will size this issue up again.");
+        }
+        pass.state().unpark();
+        return due.stream()
+                .map(child -> Step.none().then(new ReleaseChild(child.number())))
+                .reduce(Step.none(), Step::then)
+                .waitingFor("its children");
+    }
+
+    private static Step close(Pass pass) {
+        var now = pass.now();
+        return Step.none()
+                .pin(state -> {
+                    LateCycle.retire(state);
+                    state.set(Keys.UMBRELLA_RESOLVED_AT, now);
+                })
+                .then(
+                        pass.state().has(Keys.UMBRELLA_RESOLVED_AT)
+                                ? Step.none()
+                                : Step.none()
+                                        .say(Text.paragraphs(
+                                                ":white_check_mark: All children are done, so this issue is too.",
+                                                new Meter(pass).receipt().orElse(""))))
+                .then(new CloseIssue(true))
+                .moveTo(Label.DONE);
+    }
+
+    private static boolean dependenciesDone(Children children, int index, List<Progress> progress) {
+        return children.dependencies(index).stream()
+                .allMatch(needed -> needed < progress.size() && progress.get(needed) == Progress.DONE);
+    }
+
+    private static List<Progress> progress(Pass parent, List<Optional<Issue>> children) {
+        return children.stream()
+                .map(child -> child.map(issue -> progress(parent, issue)).orElse(Progress.CLOSED))
+                .toList();
+    }
+
+    /** A child that was closed on its way is judged by its pull request, or left to its own ending. */
+    private static Progress progress(Pass parent, Issue child) {
+        var label = Label.of(child.labels());
+        if (label.filter(Label::ended).isPresent()) {
+            return label.get() == Label.DONE ? Progress.DONE : Progress.REJECTED;
+        }
+        if (child.open() || label.equals(Optional.of(Label.IN_REVIEW))) {
+            return Progress.UNDER_WAY;
+        }
+        var closed = parent.other(child.number());
+        if (closed.findPull()
+                .filter(pull -> pull.state() == PullRequest.State.MERGED)
+                .isPresent()) {
+            return label.filter(stage -> !stage.planning()).isPresent() ? Progress.UNDER_WAY : Progress.DONE;
+        }
+        // An umbrella closes itself just before its label moves.
+        return closed.state().has(Keys.UMBRELLA_RESOLVED_AT) || closed.owesEffects()
+                ? Progress.UNDER_WAY
+                : Progress.CLOSED;
+    }
+}

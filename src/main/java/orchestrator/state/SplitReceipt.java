@@ -1,0 +1,49 @@
+package orchestrator.state;
+
+import java.util.Optional;
+import java.util.regex.Pattern;
+import orchestrator.state.late.Late;
+
+/**
+ * The marker in the body of an ordinary split's child.
+ *
+ * @param lineage the ancestry that the child is owed, or "none"
+ */
+public record SplitReceipt(int parent, String attempt, int index, String lineage) {
+    private static final Pattern SHAPE = Pattern.compile(
+            "<!--orchestrator-split-child:issue=(\\d{1,9}):attempt=([0-9a-f]{16}):index=(\\d{1,2}):lineage=(none|\\d+-\\d+-\\d+-\\d+)-->");
+
+    /** The last whole receipt in the body. */
+    public static Optional<SplitReceipt> in(String body) {
+        return SHAPE.matcher(body)
+                .results()
+                .reduce((earlier, later) -> later)
+                .map(found -> new SplitReceipt(
+                        Integer.parseInt(found.group(1)),
+                        found.group(2),
+                        Integer.parseInt(found.group(3)),
+                        found.group(4)));
+    }
+
+    public static String lineage(Optional<Late.Ancestry> ancestry) {
+        return ancestry.map(Late.Ancestry::lineage).orElse("none");
+    }
+
+    public String marker() {
+        return Markers.of(
+                "split-child:issue=%d:attempt=%s:index=%d:lineage=%s".formatted(parent, attempt, index, lineage));
+    }
+
+    /** Whether a child's pinned state is what the split was to give it. */
+    public boolean matches(PinnedState child) {
+        var ancestry = child.get(Late.ANCESTRY);
+        return child.holds(Family.PARENT, parent)
+                && !child.damaged(Late.ANCESTRY)
+                && lineage.equals(lineage(ancestry))
+                && ancestry.filter(seeded -> seeded.snapshotRef() != null
+                                && !seeded.snapshotRef()
+                                        .endsWith("/issue-%d/cycle-%d/gen-%d"
+                                                .formatted(parent, seeded.cycleId(), seeded.generation())))
+                        .isEmpty();
+    }
+}

@@ -1,0 +1,98 @@
+package orchestrator.workflow.effect;
+
+import java.util.List;
+import java.util.regex.Pattern;
+import orchestrator.git.Names;
+import orchestrator.git.Remote;
+import orchestrator.github.PullRequest;
+import orchestrator.state.Markers;
+import orchestrator.state.late.Late;
+import orchestrator.workflow.Pass;
+import orchestrator.workflow.late.LateEvents;
+import orchestrator.workflow.late.Leftovers;
+
+/**
+ * Deletes a late split's branch or snapshot, and enters in the ledger how that went.
+ *
+ * @param required whether what follows must wait until it has gone
+ */
+public record Reclaim(Late.Resource resource, boolean required) implements Effect {
+    @Override
+    public void perform(Pass pass) {
+        boolean branch = resource.kind() == Late.Resource.Kind.BRANCH;
+        boolean gone = branch ? branch(pass) : snapshot(pass);
+        var outcome = resource.in(gone ? Late.Resource.State.RECONCILED : Late.Resource.State.FAILED);
+        if (!gone && !pass.state().list(Late.RESOURCES).contains(outcome)) {
+            LateEvents.failure(pass, branch ? "branch_cleanup_failed" : "snapshot_delete_failed");
+        }
+        LateEvents.enter(pass, outcome);
+        if (!gone && required) {
+            throw new Postponed(resource.target() + " could not be deleted");
+        }
+    }
+
+    /** Only the issue's own branch, and only while it holds nothing that the snapshot or the closed pull request lacks. */
+    private boolean branch(Pass pass) {
+        var name = resource.target();
+        var github = pass.project().github();
+        if (!List.of(pass.project().git().names().branch(pass.number()), Names.legacyBranch(pass.number()))
+                .contains(name)) {
+            return false;
+        }
+        var tip = github.tip(name);
+        var pulls = tip.isEmpty() ? List.<PullRequest>of() : github.pullsFrom(name);
+        boolean kept = tip.isEmpty()
+                || pulls.stream().anyMatch(pull -> pull.head().equals(tip.get()))
+                || pass.state()
+                        .get(Late.FROZEN)
+                        .filter(frozen -> pass.history().contains(frozen.candidateSha(), tip.get()))
+                        .isPresent();
+        if (!kept || pulls.stream().anyMatch(PullRequest::open)) {
+            return false;
+        }
+        new DeleteBranch(name, tip.orElse("")).perform(pass);
+        return (tip.isEmpty() || github.tip(name).isEmpty())
+                && !pass.project().git().hasWorktree(pass.number());
+    }
+
+    private boolean snapshot(Pass pass) {
+        var named = Pattern.compile(
+                        "refs/orchestrator/late-split/issue-" + pass.number() + "/cycle-(\\d{1,9})/gen-(\\d{1,9})")
+                .matcher(resource.target());
+        if (!named.matches()) {
+            return false;
+        }
+        if (!new Leftovers(pass).snapshotUnused()) {
+            throw new Postponed("an issue that may use the snapshot is open again");
+        }
+        int cycle = Integer.parseInt(named.group(1));
+        int generation = Integer.parseInt(named.group(2));
+        var git = pass.project().git();
+        git.deleteRef(git.names().snapshotMirror(pass.number(), cycle, generation));
+        var tip = git.remote().list(resource.target()).get(resource.target());
+        var ours = pass.state().get(Late.FROZEN).map(Late.Frozen::candidateSha);
+        if (tip != null
+                && !(git.remote().push(resource.target(), "", ours.orElse(tip)) instanceof Remote.Push.Landed)) {
+            return false;
+        }
+        if (!pass.state().is(Late.CANCELLED)) {
+            pass.state()
+                    .list(Late.CONSUMERS)
+                    .forEach(consumer ->
+                            tell(pass, consumer, Leftovers.releaseReceipt(pass.number(), cycle, generation)));
+        }
+        return true;
+    }
+
+    /** Not through the consumer's own outbox: its pinned state is never written for this. */
+    private void tell(Pass pass, int consumer, String receipt) {
+        var github = pass.project().github();
+        if (github.issue(consumer).isPresent() && pass.said(consumer, receipt).isEmpty()) {
+            github.comment(
+                    consumer,
+                    Markers.signed(
+                            ":wastebasket: The snapshot `%s` of #%d has been deleted. Reusing that work now takes a new split.\n\n%s"
+                                    .formatted(resource.target(), pass.number(), receipt)));
+        }
+    }
+}

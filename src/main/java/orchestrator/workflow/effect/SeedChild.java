@@ -1,0 +1,42 @@
+package orchestrator.workflow.effect;
+
+import orchestrator.github.Issue;
+import orchestrator.github.Refused;
+import orchestrator.state.Family;
+import orchestrator.state.Keys;
+import orchestrator.state.PinnedState;
+import orchestrator.workflow.Pass;
+import orchestrator.workflow.Step;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Gives a child the pinned state that lets it run, and links it as a sub-issue so that its parent shows progress. */
+public record SeedChild(int index, PinnedState.Patch seed) implements Effect {
+    private static final Logger LOG = LoggerFactory.getLogger(SeedChild.class);
+
+    @Override
+    public void perform(Pass pass) {
+        pass.lookAgain();
+        pass.commitTo(pass.state().list(Family.CHILDREN).get(index), child -> {
+            if (!child.state().has(Family.PARENT)) {
+                link(pass, child.issue());
+                child.state().apply(seed);
+                child.state()
+                        .set(
+                                Keys.REQUIREMENTS,
+                                child.conversation().requirements().hash());
+                child.state().unpark();
+            }
+            return Step.none();
+        });
+    }
+
+    /** The pinned state is the truth, so a server that won't link costs only a log line. */
+    private static void link(Pass parent, Issue child) {
+        try {
+            parent.project().github().linkSubIssue(parent.number(), child);
+        } catch (Refused e) {
+            LOG.info("{}: #{} was not linked as a sub-issue: {}", parent, child.number(), e.getMessage());
+        }
+    }
+}

@@ -1,0 +1,159 @@
+package orchestrator.workflow.late;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.Comparator;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import orchestrator.git.Names;
+import orchestrator.github.Issue;
+import orchestrator.github.PullRequest;
+import orchestrator.state.Markers;
+import orchestrator.state.late.Late;
+import orchestrator.state.late.LateCycle;
+import orchestrator.workflow.Pass;
+import orchestrator.workflow.Step;
+import orchestrator.workflow.effect.Reclaim;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What a late split leaves outside its issue: a branch, and a snapshot that stays while any child may need it. */
+public record Leftovers(Pass pass) {
+    private static final Logger LOG = LoggerFactory.getLogger(Leftovers.class);
+
+    /** Reclaims what can go now, and takes the ending only once nothing is owed. */
+    public Step settleThen(Supplier<Step> ending) {
+        var state = pass.state();
+        if (state.damaged(Late.RESOURCES) || (state.damaged(Late.IDENTITY) && state.has(Late.RESOURCES))) {
+            return waitFor("its size gate record to be repaired");
+        }
+        var owed = state.list(Late.RESOURCES).stream()
+                .filter(resource -> resource.state() != Late.Resource.State.RECONCILED)
+                .filter(resource -> resource.kind() == Late.Resource.Kind.BRANCH
+                        || resource.kind() == Late.Resource.Kind.SNAPSHOT_REF)
+                .sorted(Comparator.comparing(Late.Resource::kind).reversed())
+                .toList();
+        if (!pass.turn().retryDue()
+                && owed.stream().anyMatch(resource -> resource.state() == Late.Resource.State.FAILED)) {
+            return waitFor("another try at deleting its branch or snapshot");
+        }
+        var free = owed.stream()
+                .filter(resource -> resource.kind() == Late.Resource.Kind.BRANCH || snapshotUnused())
+                .toList();
+        var step = free.stream()
+                .map(resource -> Step.none().then(new Reclaim(resource, true)))
+                .reduce(Step.none(), Step::then);
+        return step.then(
+                free.size() == owed.size() ? ending.get() : waitFor("the issues that may use its snapshot to close"));
+    }
+
+    /** Labels don't count: only that every issue that was pointed at the snapshot is closed. */
+    public boolean snapshotUnused() {
+        return !pass.state().damaged(Late.CONSUMERS)
+                && pass.state().list(Late.CONSUMERS).stream()
+                        .noneMatch(consumer -> pass.project()
+                                .github()
+                                .issue(consumer)
+                                .filter(Issue::open)
+                                .isPresent());
+    }
+
+    /** Whether a person has reopened, merged or pushed to the pull request that a split closed. */
+    public boolean supersededPullRevived() {
+        return LateCycle.in(LateCycle.Status.SPLIT, pass.state())
+                .flatMap(LateCycle::publication)
+                .filter(over -> {
+                    var pull = pass.pull(over.publishedPrNumber());
+                    return pull.state() != PullRequest.State.CLOSED
+                            || !pull.head().equals(over.publishedSha());
+                })
+                .isPresent();
+    }
+
+    /** The ancestry of a child of this issue, with the snapshot if the issue still holds one; empty outside a late lineage. */
+    public Optional<Late.Ancestry> ancestryOfChildren() {
+        var state = pass.state();
+        var base = pass.project().target().baseBranch();
+        var own = LateCycle.of(state).flatMap(cycle -> promisedBy(pass, cycle)).map(ancestry -> {
+            boolean released = state.list(Late.RESOURCES)
+                    .contains(new Late.Resource(
+                            Late.Resource.Kind.SNAPSHOT_REF,
+                            requireNonNull(ancestry.snapshotRef()),
+                            Late.Resource.State.RECONCILED));
+            return released ? ancestry.withoutSnapshot() : ancestry;
+        });
+        return own.or(() -> state.get(Late.ANCESTRY)
+                .map(above -> new Late.Ancestry(
+                        above.rootIssue(),
+                        above.depth() + 1,
+                        pass.number(),
+                        above.cycleId(),
+                        above.generation(),
+                        null,
+                        null,
+                        null,
+                        base)));
+    }
+
+    /** The ancestry, snapshot included, that a cycle gives the children of its split. */
+    public static Optional<Late.Ancestry> promisedBy(Pass owner, LateCycle cycle) {
+        var id = cycle.identity();
+        return cycle.frozen()
+                .map(frozen -> new Late.Ancestry(
+                        id.rootIssue(),
+                        requireNonNullElse(id.lineageDepth(), Late.MAX_DEPTH) + 1,
+                        owner.number(),
+                        id.cycleId(),
+                        id.generation(),
+                        Names.snapshot(owner.number(), id.cycleId(), id.generation()),
+                        frozen.candidateSha(),
+                        true,
+                        owner.project().target().baseBranch()));
+    }
+
+    /** Tells a child's developer how to use the snapshot; empty when there is none. */
+    public String reuseInstructions(Late.Ancestry ancestry) {
+        return ancestry.snapshotRef() == null
+                ? ""
+                : pass.prompts()
+                        .render(
+                                "snapshot",
+                                Map.of(
+                                        "ref", ancestry.snapshotRef(),
+                                        "mirror",
+                                                pass.project()
+                                                        .git()
+                                                        .names()
+                                                        .snapshotMirror(
+                                                                ancestry.parent(),
+                                                                ancestry.cycleId(),
+                                                                ancestry.generation()),
+                                        "commit", requireNonNull(ancestry.snapshotSha()),
+                                        "base_commit",
+                                                pass.state()
+                                                        .get(Late.FROZEN)
+                                                        .orElseThrow()
+                                                        .baseSha(),
+                                        "remote", pass.project().target().remote(),
+                                        "lineage",
+                                                "root #%d, parent #%d, depth %d of %d, cycle %d, generation %d"
+                                                        .formatted(
+                                                                ancestry.rootIssue(),
+                                                                ancestry.parent(),
+                                                                ancestry.depth(),
+                                                                Late.MAX_DEPTH,
+                                                                ancestry.cycleId(),
+                                                                ancestry.generation())));
+    }
+
+    public static String releaseReceipt(int owner, int cycle, int generation) {
+        return Markers.of("late-release owner=%d cycle=%d generation=%d".formatted(owner, cycle, generation));
+    }
+
+    private Step waitFor(String what) {
+        LOG.info("{}: its ending waits for {}", pass, what);
+        return Step.none().waitingFor(what).retryLater();
+    }
+}
