@@ -81,10 +81,10 @@ public record Changes(Clone repository, String base, String candidate) {
     }
 
     private static List<Entry> entries(String listing) {
-        var fields = listing.split("\0");
+        var fields = listing.split("\0", -1);
         return IntStream.range(0, fields.length / 2)
                 .mapToObj(i -> {
-                    var parts = fields[2 * i].substring(1).split(" ");
+                    var parts = fields[2 * i].substring(1).split(" ", -1);
                     return new Entry(
                             parts[0],
                             parts[1],

@@ -153,7 +153,7 @@ record Adjudicator(Pass pass, LateCycle cycle) {
                         !manifest.text("split_blocker").isEmpty(),
                         "single decision requires a non-empty split_blocker");
                 return new Late.Ruling(
-                        Late.Ruling.Kind.SINGLE,
+                        Late.Ruling.Decision.SINGLE,
                         named.isEmpty() ? null : category,
                         null,
                         manifest.text("split_blocker"),
@@ -164,20 +164,20 @@ record Adjudicator(Pass pass, LateCycle cycle) {
                 Manifest.require(
                         !manifest.text("question").isEmpty(), "question decision requires a non-empty question");
                 return new Late.Ruling(
-                        Late.Ruling.Kind.QUESTION, category, manifest.text("question"), null, null, List.of());
+                        Late.Ruling.Decision.QUESTION, category, manifest.text("question"), null, null, List.of());
             }
             case "split" -> {
                 var slices = estimated(manifest.slices());
                 return cycle.identity().maySplit()
                         ? new Late.Ruling(
-                                Late.Ruling.Kind.SPLIT,
+                                Late.Ruling.Decision.SPLIT,
                                 named.isEmpty() ? null : category,
                                 null,
                                 null,
                                 rationale,
                                 slices)
                         : new Late.Ruling(
-                                Late.Ruling.Kind.QUESTION,
+                                Late.Ruling.Decision.QUESTION,
                                 "lineage_bound",
                                 "This work has been split as often as it may be. Should it land whole, or will you split it by hand?",
                                 null,

@@ -151,13 +151,13 @@ public final class Late {
 
     /** What the adjudicator decided. */
     public record Ruling(
-            Kind verdict,
+            Decision verdict,
             @Nullable String category,
             @Nullable String question,
             @Nullable String splitBlocker,
             @Nullable String rationale,
             List<Slice> children) {
-        public enum Kind {
+        public enum Decision {
             SINGLE,
             SPLIT,
             QUESTION
@@ -165,8 +165,10 @@ public final class Late {
 
         public Ruling {
             children = List.copyOf(requireNonNullElse(children, List.of()));
-            Shapes.require(verdict == Kind.SINGLE
-                    || (verdict == Kind.SPLIT ? !children.isEmpty() : verdict == Kind.QUESTION && question != null));
+            Shapes.require(verdict == Decision.SINGLE
+                    || (verdict == Decision.SPLIT
+                            ? !children.isEmpty()
+                            : verdict == Decision.QUESTION && question != null));
         }
     }
 
