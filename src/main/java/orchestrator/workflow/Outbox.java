@@ -18,7 +18,6 @@ import orchestrator.state.PinnedState;
 import orchestrator.text.Digest;
 import orchestrator.workflow.effect.CloseIssue;
 import orchestrator.workflow.effect.Effect;
-import orchestrator.workflow.effect.MoveLabel;
 import orchestrator.workflow.effect.Pin;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -92,8 +91,13 @@ final class Outbox {
         LOG.info("{}: finishing what an earlier pass owed", pass);
         var effects = requireNonNull(owed.get().effects);
         boolean assumptionsHold = assumptionsHold(owed.get(), effects);
+        // A label that a later move has taken off again says nothing of the move that put it on.
+        var moves =
+                effects.stream().filter(effect -> effect.movesTo().isPresent()).toList();
+        int reached = moves.stream().map(Effect::movesTo).toList().indexOf(pass.label());
+        var passedThrough = moves.subList(0, Math.max(0, reached));
         return perform(effects, effect -> {
-            if (!effect.landed(pass)) {
+            if (!passedThrough.contains(effect) && !effect.landed(pass)) {
                 if (!assumptionsHold && !(effect instanceof Pin)) {
                     throw new Effect.Overtaken("a person moved the label, or opened or closed the issue");
                 }
@@ -174,9 +178,7 @@ final class Outbox {
 
     private boolean assumptionsHold(Owed owed, List<Effect> effects) {
         var expected = new HashSet<>(Set.of(Optional.ofNullable(owed.label)));
-        effects.stream()
-                .filter(MoveLabel.class::isInstance)
-                .forEach(move -> expected.add(Optional.of(((MoveLabel) move).to())));
+        effects.stream().map(Effect::movesTo).filter(Optional::isPresent).forEach(expected::add);
         boolean closesIt = effects.stream().anyMatch(CloseIssue.class::isInstance);
         return expected.contains(pass.label()) && (pass.issue().open() == owed.open || (closesIt && owed.open));
     }

@@ -95,6 +95,10 @@ public final class Pass {
         conversation = null;
         readSinceWrite = true;
         reading.expect(label, state.get(Keys.PULL));
+        if (label.filter(stage -> stage != Label.IN_REVIEW && !stage.ended()).isPresent()) {
+            // A pass that is under way nearly always needs the base next, and asking costs no quota.
+            reading.baseTip.start();
+        }
         if (!findPinned().map(Comment::body).equals(pinned.map(Comment::body))) {
             throw new Superseded("the pinned comment changed");
         }

@@ -25,8 +25,10 @@ import orchestrator.workflow.effect.PostComment;
 public final class Step {
     private static final Step NONE = new Step(List.of(), List.of(), Optional.empty(), Sequel.REST);
 
-    /** Becomes an effect at the commit, given the state as it will be when the effect's turn comes. */
-    private interface Planned extends BiFunction<Pass, PinnedState, Effect> {}
+    /** Becomes an effect at the commit, given the issue as it will be when the effect's turn comes. */
+    private interface Planned extends BiFunction<Pass, Outlook, Effect> {}
+
+    private record Outlook(PinnedState state, List<String> labels) {}
 
     /** What follows the step. */
     record Sequel(boolean again, boolean retry, Optional<Instant> wakeAt, String waitsFor) {
@@ -67,30 +69,34 @@ public final class Step {
     }
 
     public Step then(Effect effect) {
-        return plan((pass, state) -> effect);
+        return plan((pass, outlook) -> effect);
     }
 
     public Step say(String text) {
-        return plan((pass, state) -> new PostComment(pass.number(), text));
+        return plan((pass, outlook) -> new PostComment(pass.number(), text));
     }
 
     public Step sayOnPull(String text) {
-        return plan((pass, state) -> new PostComment(state.get(Keys.PULL).orElseThrow(), text));
+        return plan(
+                (pass, outlook) -> new PostComment(outlook.state.get(Keys.PULL).orElseThrow(), text));
     }
 
     /** A change to the state that counts only once the effects before it have landed. */
     public Step pin(Consumer<PinnedState> change) {
-        return plan((pass, state) -> {
-            var before = state.copy();
-            change.accept(state);
-            return new Pin(state.changesSince(before));
+        return plan((pass, outlook) -> {
+            var before = outlook.state.copy();
+            change.accept(outlook.state);
+            return new Pin(outlook.state.changesSince(before));
         });
     }
 
     public Step moveTo(Label label) {
-        return plan((pass, state) -> {
-            Transitions.check(pass.label(), label, pass.setting(Setting.WORKFLOW_TRANSITION_GUARD));
-            return MoveLabel.of(pass, label);
+        return plan((pass, outlook) -> {
+            Transitions.check(Label.of(outlook.labels), label, pass.setting(Setting.WORKFLOW_TRANSITION_GUARD));
+            var leaving = Label.leaving(outlook.labels);
+            outlook.labels.removeAll(leaving);
+            outlook.labels.add(label.wireName());
+            return new MoveLabel(leaving, label);
         });
     }
 
@@ -129,9 +135,10 @@ public final class Step {
     }
 
     List<Effect> effects(Pass pass) {
-        var state = pass.state().copy();
+        var outlook =
+                new Outlook(pass.state().copy(), new ArrayList<>(pass.issue().labels()));
         var effects = new ArrayList<Effect>();
-        planned.forEach(effect -> effects.add(effect.apply(pass, state)));
+        planned.forEach(effect -> effects.add(effect.apply(pass, outlook)));
         return effects;
     }
 

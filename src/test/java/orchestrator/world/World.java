@@ -111,6 +111,8 @@ public final class World implements AutoCloseable {
 
     public void tick() {
         newDaemon().once();
+        // One that died returns early, while the request that it died at may still be landing.
+        stop();
     }
 
     public void tick(int times) {

@@ -1,6 +1,8 @@
 package orchestrator.workflow.effect;
 
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import java.util.Optional;
+import orchestrator.state.Label;
 import orchestrator.state.Park;
 import orchestrator.workflow.Pass;
 
@@ -37,6 +39,11 @@ public sealed interface Effect
 
     /** Makes it happen. An effect that cannot tell whether it has landed must be safe to repeat. */
     void perform(Pass pass);
+
+    /** The label that it puts the issue under, if it does. */
+    default Optional<Label> movesTo() {
+        return Optional.empty();
+    }
 
     /** People outrank the outbox: what the effect assumed no longer holds, so it and the rest are dropped. */
     final class Overtaken extends RuntimeException {

@@ -2,6 +2,7 @@ package orchestrator.workflow.effect;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import orchestrator.event.Event;
 import orchestrator.state.Label;
 import orchestrator.workflow.Pass;
@@ -43,6 +44,11 @@ public record MoveLabel(List<String> from, Label to) implements Effect {
         }
         pass.noteLabels(labels);
         removeOld(pass);
+    }
+
+    @Override
+    public Optional<Label> movesTo() {
+        return Optional.of(to);
     }
 
     private void removeOld(Pass pass) {
