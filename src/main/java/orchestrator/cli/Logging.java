@@ -64,6 +64,11 @@ final class Logging {
         return this;
     }
 
+    /** For when whatever fails from here on is of no concern to anyone. */
+    void silence() {
+        context.getLogger(Logger.ROOT_LOGGER_NAME).detachAndStopAllAppenders();
+    }
+
     void toFile(Path folder) {
         var path = folder.resolve("orchestrator.log");
         var file = new RollingFileAppender<ILoggingEvent>();

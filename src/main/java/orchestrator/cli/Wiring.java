@@ -9,6 +9,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import orchestrator.agent.Agents;
 import orchestrator.analytics.Prices;
 import orchestrator.config.BadSettings;
@@ -17,6 +19,7 @@ import orchestrator.config.Host;
 import orchestrator.config.Setting;
 import orchestrator.config.Target;
 import orchestrator.daemon.Daemon;
+import orchestrator.daemon.cleanup.Cleanup;
 import orchestrator.event.Events;
 import orchestrator.git.TargetCheck;
 import orchestrator.github.Connector;
@@ -30,27 +33,33 @@ import orchestrator.workflow.Services;
 /** Checks the settings and builds the daemon's parts from them. */
 public final class Wiring {
     private final Configuration configuration;
-    private final Sandbox sandbox;
     private final Prices prices;
     private final Clock clock;
+    private final List<Path> alsoHidden;
     private final Map<String, Connector> connectors = new ConcurrentHashMap<>();
 
     /** Throws BadSettings with every problem at once. Nothing has been asked of GitHub by then. */
     public Wiring(Map<String, String> environment, Optional<Path> checkout, Clock clock, Consumer<String> warnings) {
-        this.clock = clock;
+        this(new Invocation(environment, checkout, clock), BadSettings::throwIfAny, warnings, List.of());
+    }
+
+    /** Reads as much as it can, and hands over whatever is wrong. */
+    Wiring(
+            Invocation invocation,
+            Consumer<List<String>> whatIsWrong,
+            Consumer<String> warnings,
+            List<Path> alsoHidden) {
+        clock = invocation.clock();
+        this.alsoHidden = alsoHidden;
         var problems = new ArrayList<String>();
-        var host = Host.read(environment, checkout, problems, warnings);
+        var host = Host.read(invocation.environment(), invocation.checkout(), problems, warnings);
         configuration = Configuration.read(host, problems);
         configuration.targets().stream()
                 .map(target -> Threads.IO.submit(() -> TargetCheck.problem(target, configuration)))
                 .toList()
                 .forEach(check -> Threads.await(check).ifPresent(problems::add));
         prices = new Prices(host, problems);
-        if (!problems.isEmpty()) {
-            throw new BadSettings(problems);
-        }
-        sandbox = new Sandbox(
-                configuration.settings().get(Setting.AGENT_SANDBOX), configuration::hidden, configuration.stateDir());
+        whatIsWrong.accept(problems);
     }
 
     public Configuration configuration() {
@@ -59,22 +68,21 @@ public final class Wiring {
 
     /** Throws BadSettings when agents could not be confined as the settings ask. */
     public Daemon daemon(Events events) {
+        var services = services(events);
         try {
-            sandbox.problem(configuration.secrets().commandEnvironment()).ifPresent(problem -> {
-                throw new BadSettings(List.of(problem));
-            });
+            BadSettings.throwIfAny(
+                    services.sandbox().problem(configuration.secrets().commandEnvironment()).stream()
+                            .toList());
         } catch (UncheckedIOException e) {
             throw new BadSettings(List.of("WORKTREES_DIR must be a folder that can be written: " + e.getMessage()));
         }
-        var services = new Services(
-                configuration,
-                clock,
-                sandbox,
-                new Agents(configuration, sandbox),
-                prices,
-                new DailySpend(configuration, clock),
-                events);
-        return new Daemon(services, target -> Project.of(target, github(target), services), Stages.workflow());
+        return new Daemon(services, projects(services), Stages.workflow());
+    }
+
+    /** A cleanup runs no agent, so it needs no bubblewrap. */
+    public Cleanup cleanup(Events events) {
+        var services = services(events);
+        return new Cleanup(services, projects(services));
     }
 
     /** Repositories with one token share its connector, and so its rate limit. */
@@ -83,5 +91,25 @@ public final class Wiring {
                 target.token().value(),
                 token -> new Connector(configuration.settings().get(Setting.GITHUB_API_URL), target.token(), clock));
         return new GitHubRepository(connector, target.slug());
+    }
+
+    private Function<Target, Project> projects(Services services) {
+        return target -> Project.of(target, github(target), services);
+    }
+
+    private Services services(Events events) {
+        var sandbox = new Sandbox(
+                configuration.settings().get(Setting.AGENT_SANDBOX),
+                () -> Stream.concat(configuration.hidden().stream(), alsoHidden.stream())
+                        .toList(),
+                configuration.stateDir());
+        return new Services(
+                configuration,
+                clock,
+                sandbox,
+                new Agents(configuration, sandbox),
+                prices,
+                new DailySpend(configuration, clock),
+                events);
     }
 }

@@ -7,4 +7,10 @@ public final class BadSettings extends RuntimeException {
     public BadSettings(List<String> problems) {
         super(String.join("\n", problems));
     }
+
+    public static void throwIfAny(List<String> problems) {
+        if (!problems.isEmpty()) {
+            throw new BadSettings(problems);
+        }
+    }
 }

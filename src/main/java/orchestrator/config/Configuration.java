@@ -16,12 +16,15 @@ public record Configuration(Host host, List<Target> targets, Secrets secrets) {
     /** Reads as much as it can, and adds whatever is wrong to the problems. */
     public static Configuration read(Host host, List<String> problems) {
         var targets = Targets.read(host, problems);
-        var allowlists = targets.isEmpty()
-                ? Stream.of(host.settings())
-                : targets.stream().map(Target::settings);
-        if (allowlists.anyMatch(settings -> settings.valid(Setting.ALLOWED_ISSUE_AUTHORS)
-                .filter(List::isEmpty)
-                .isPresent())) {
+        var configuration = new Configuration(
+                host,
+                targets,
+                new Secrets(
+                        host.environment(), targets.stream().map(Target::token).toList()));
+        if (configuration.settingsInUse().stream()
+                .anyMatch(settings -> settings.valid(Setting.ALLOWED_ISSUE_AUTHORS)
+                        .filter(List::isEmpty)
+                        .isPresent())) {
             problems.add("ALLOWED_ISSUE_AUTHORS must name the GitHub logins whose issues and comments are trusted");
         }
         for (var target : targets) {
@@ -32,11 +35,21 @@ public record Configuration(Host host, List<Target> targets, Secrets secrets) {
                         + requireNonNull(e.getCause()).getMessage());
             }
         }
-        return new Configuration(
-                host,
-                targets,
-                new Secrets(
-                        host.environment(), targets.stream().map(Target::token).toList()));
+        return configuration;
+    }
+
+    /** Each repository's settings, or the host's while there is no repository. */
+    public List<Settings> settingsInUse() {
+        return targets.isEmpty()
+                ? List.of(settings())
+                : targets.stream().map(Target::settings).toList();
+    }
+
+    /** The same, with the worktrees and the daemon's own files in another folder. */
+    public Configuration withWorktreesIn(Path folder) {
+        var moved = settings()
+                .under(new Settings.Layer("the program", Map.of(Setting.WORKTREES_DIR.name(), folder.toString())));
+        return new Configuration(new Host(moved, host.environment(), host.home(), host.checkout()), targets, secrets);
     }
 
     public Settings settings() {

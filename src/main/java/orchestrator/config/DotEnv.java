@@ -1,8 +1,10 @@
 package orchestrator.config;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -25,11 +27,14 @@ final class DotEnv {
 
     /** A missing file is empty. What cannot be read is added to the problems, without its text: it may be a secret. */
     static Map<String, String> read(Path file, List<String> problems) {
-        try {
-            if (Files.size(file) > MAX_BYTES) {
-                throw new IOException("it is larger than 1 MiB");
+        try (var in = Files.newInputStream(file)) {
+            var bytes = in.readNBytes(MAX_BYTES + 1);
+            if (bytes.length > MAX_BYTES) {
+                problems.add(file + " must be no larger than 1 MiB");
+                return Map.of();
             }
-            return parse(Files.readString(file), problem -> problems.add(file + ", " + problem));
+            var text = UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+            return parse(text, problem -> problems.add(file + ", " + problem));
         } catch (NoSuchFileException e) {
             return Map.of();
         } catch (CharacterCodingException e) {
@@ -55,9 +60,22 @@ final class DotEnv {
         return values;
     }
 
+    /** A name that is fit for a message. A token that was pasted on a line of its own also reads as a name. */
+    static String shown(String name) {
+        return name.matches("[A-Z][A-Z\\d_]{0,59}|[a-z_]{1,30}") ? name : Text.head(name, 4) + "***";
+    }
+
     private static String value(String written) {
         var quoted = QUOTED.matcher(Text.trim(written));
-        return quoted.matches() ? quoted.group(2) : Text.trim(written.substring(0, commentStart(written)));
+        return quoted.matches() && !closesEarly(quoted.group(2), quoted.group(1))
+                ? quoted.group(2)
+                : Text.trim(written.substring(0, commentStart(written)));
+    }
+
+    /** In "./my tool" --mode "fast", the outer quotes are no pair: the first closes at the end of a word. */
+    private static boolean closesEarly(String inside, String quote) {
+        int at = inside.indexOf(quote);
+        return at > 0 && (inside.startsWith(" ", at + 1) || inside.startsWith(";", at + 1));
     }
 
     /** A # after a space and outside quotes starts a comment, but after a ; it skips one list entry. */

@@ -20,11 +20,15 @@ import orchestrator.text.Disk;
  * @param checkout the source checkout that the daemon runs from; empty when it is installed
  */
 public record Host(Settings settings, Map<String, String> environment, Path home, Optional<Path> checkout) {
-    /** Reads the settings and adds whatever is wrong with them to the problems. */
+    /** Adds whatever is wrong with the settings to the problems. Throws them when the locale allows no going on. */
     public static Host read(
             Map<String, String> process, Optional<Path> checkout, List<String> problems, Consumer<String> warnings) {
         var fromProcess = new Settings.Layer("the environment", process);
-        var home = Path.of(process.getOrDefault("HOME", System.getProperty("user.home")));
+        var named = Optional.ofNullable(process.get("HOME"))
+                .filter(path -> !path.isBlank())
+                .orElse(System.getProperty("user.home"));
+        BadSettings.throwIfAny(Encoding.problems(Map.of("HOME", named)));
+        var home = Path.of(named);
         var bare = new Host(new Settings(List.of(fromProcess)), process, home, checkout);
         var environment = new HashMap<String, String>();
         if (!bare.settings.valid(Setting.ORCHESTRATOR_SKIP_DOTENV).orElse(true)) {
@@ -49,14 +53,27 @@ public record Host(Settings settings, Map<String, String> environment, Path home
         if (window && settings.text(zone).isEmpty()) {
             problems.add(zone.name() + " must be " + zone.kind().allowed() + " when a cleanup window is set");
         }
-        if (settings.text(Setting.GITHUB_API_URL).equals(Setting.GITHUB_API_URL.fallback())
-                && settings.valid(Setting.GITHUB_SERVER_URL)
-                        .filter(url -> !url.getHost().endsWith("github.com"))
-                        .isPresent()) {
-            problems.add(
-                    "GITHUB_API_URL must be set with GITHUB_SERVER_URL, or that server's token would go to github.com");
+        checkHosts(settings, problems);
+        if (problems.addAll(settings.garbled())) {
+            throw new BadSettings(problems);
         }
         return new Host(settings, Map.copyOf(environment), home, checkout);
+    }
+
+    /** One token goes to both URLs, so another host in only one of them would hand that host's token to github.com. */
+    private static void checkHosts(Settings settings, List<String> problems) {
+        var urls = List.of(Setting.GITHUB_API_URL, Setting.GITHUB_SERVER_URL);
+        for (int i = 0; i < urls.size(); i++) {
+            var unset = urls.get(i);
+            var other = urls.get(1 - i);
+            if (settings.written(unset).orElse("").isEmpty()
+                    && settings.valid(other)
+                            .filter(url -> !url.getHost().matches("(?i)(.*\\.)?github\\.com"))
+                            .isPresent()) {
+                problems.add("%s must be set with %s, or that host's token would go to github.com"
+                        .formatted(unset.name(), other.name()));
+            }
+        }
     }
 
     /** The source checkout that the running jar was built in, if it is still there. */

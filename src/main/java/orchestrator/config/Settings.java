@@ -3,9 +3,11 @@ package orchestrator.config;
 import static java.util.stream.Collectors.joining;
 
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import orchestrator.text.Text;
 
@@ -35,7 +37,7 @@ public final class Settings {
     }
 
     public String source(Setting<?> setting) {
-        return layerOf(setting).map(Layer::source).orElse("default");
+        return layerOf(setting).map(Layer::source).orElse("the default");
     }
 
     /** Who is mentioned when a person is needed, as "@a @b". */
@@ -53,12 +55,32 @@ public final class Settings {
         return get(Setting.REVIEW_TIMEOUT).orElseGet(() -> get(Setting.AGENT_TIMEOUT));
     }
 
+    /** How long a shutdown waits for work to end. The rest of the grace time is kept for killing children. */
+    public Duration windDown() {
+        var grace = get(Setting.SHUTDOWN_GRACE_SECONDS);
+        return grace.minus(Collections.min(List.of(Duration.ofSeconds(5), grace.dividedBy(2))));
+    }
+
+    /** The names in the .env file that are no setting: variables for the agents, or slips of the pen. */
+    public List<String> strangers() {
+        return layers.get(layers.size() - 1).values().keySet().stream()
+                .filter(name -> Setting.named(name).isEmpty())
+                .map(DotEnv::shown)
+                .sorted()
+                .toList();
+    }
+
+    /** A problem for each value that the locale would garble. */
+    List<String> garbled() {
+        return Encoding.problems(Setting.all().stream().collect(Collectors.toMap(Setting::name, this::text)));
+    }
+
     Settings under(Layer first) {
         return new Settings(Stream.concat(Stream.of(first), layers.stream()).toList());
     }
 
     /** The value, or empty when it is not valid. */
-    <T> Optional<T> valid(Setting<T> setting) {
+    public <T> Optional<T> valid(Setting<T> setting) {
         return problem(setting).isPresent() ? Optional.empty() : Optional.of(get(setting));
     }
 

@@ -93,6 +93,7 @@ final class Targets {
     private Settings ownSettings(Path file) {
         var values = DotEnv.read(file, problems);
         var settings = host.settings().under(new Settings.Layer(file.toString(), values));
+        problems.addAll(settings.garbled());
         for (var name : values.keySet()) {
             var setting = Setting.named(name).filter(Setting::perRepository);
             if (setting.isPresent()) {
@@ -100,7 +101,7 @@ final class Targets {
             } else {
                 problems.add("%s cannot be set in %s; a repository may set %s"
                         .formatted(
-                                name,
+                                DotEnv.shown(name),
                                 file,
                                 Setting.all().stream()
                                         .filter(Setting::perRepository)

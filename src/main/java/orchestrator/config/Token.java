@@ -50,7 +50,11 @@ public final class Token {
 
     private String fromFile() throws IOException {
         try (var in = Files.newInputStream(file)) {
-            return Text.trim(new String(in.readNBytes(MAX_BYTES), UTF_8).replace("\ufeff", ""));
+            var bytes = in.readNBytes(MAX_BYTES + 1);
+            if (bytes.length > MAX_BYTES) {
+                throw new IOException(file + " must be no larger than 4 KiB");
+            }
+            return Text.trim(new String(bytes, UTF_8).replace("\ufeff", ""));
         } catch (NoSuchFileException e) {
             throw new IOException("set GITHUB_TOKEN in the environment, or save the token in " + file, e);
         }

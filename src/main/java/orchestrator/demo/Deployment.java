@@ -1,5 +1,6 @@
 package orchestrator.demo;
 
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -12,6 +13,8 @@ import orchestrator.text.Disk;
 
 /** A throwaway installation in one folder: the local GitHub, clones of its repositories, and the daemon's settings. */
 public final class Deployment implements AutoCloseable {
+    private static final int DELETE_ATTEMPTS = 5;
+
     public final Path folder;
     public final LocalGitHub github;
 
@@ -67,6 +70,15 @@ public final class Deployment implements AutoCloseable {
     @Override
     public void close() {
         github.close();
-        Disk.delete(folder);
+        for (int attempts = 1; Files.exists(folder); attempts++) {
+            try {
+                Disk.delete(folder);
+            } catch (UncheckedIOException e) {
+                // A process that was just stopped may still add or remove a file.
+                if (attempts == DELETE_ATTEMPTS) {
+                    throw e;
+                }
+            }
+        }
     }
 }

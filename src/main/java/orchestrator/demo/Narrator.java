@@ -1,8 +1,8 @@
 package orchestrator.demo;
 
-import java.io.PrintStream;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import orchestrator.demo.github.LocalGitHub;
 import orchestrator.demo.github.LocalRepository;
@@ -26,23 +26,23 @@ final class Narrator {
             Map.entry(":receipt:", "🧾"),
             Map.entry(":eyes:", "👀"));
 
-    private final PrintStream out;
+    private final Consumer<String> out;
     private final LocalRepository repository;
     private final long began = System.nanoTime();
 
-    Narrator(PrintStream out, LocalRepository repository) {
+    Narrator(Consumer<String> out, LocalRepository repository) {
         this.out = out;
         this.repository = repository;
     }
 
     synchronized void say(String who, String what) {
-        var line = what.replaceAll("\\b([0-9a-f]{7})[0-9a-f]{33}\\b", "$1").replaceAll("\\p{Cntrl}", " ");
-        out.printf(
+        var line = what.replaceAll("\\b([0-9a-f]{7})[0-9a-f]{33}\\b", "$1");
+        out.accept(String.format(
                 Locale.ROOT,
-                "%5.1fs  %-12s %s%n",
+                "%5.1fs  %-12s %s",
                 (System.nanoTime() - began) / 1e9,
                 who,
-                Text.length(line) > WIDTH ? Text.head(line, WIDTH - 1) + "…" : line);
+                Text.length(line) > WIDTH ? Text.head(line, WIDTH - 1) + "…" : line));
     }
 
     void hear(LocalGitHub.Served served) {

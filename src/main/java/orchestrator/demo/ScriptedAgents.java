@@ -12,7 +12,9 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.NoSuchElementException;
 import java.util.Optional;
+import java.util.Scanner;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -126,16 +128,16 @@ public final class ScriptedAgents implements AutoCloseable {
         try {
             while (true) {
                 var socket = server.accept();
-                Threads.IO.execute(() -> Disk.unchecked(() -> answer(socket)));
+                Threads.IO.execute(() -> answer(socket));
             }
         } catch (IOException closed) {
             // The stand-ins are no longer needed.
         }
     }
 
-    private boolean answer(Socket socket) throws IOException {
+    private void answer(Socket socket) {
         try (socket) {
-            var fields = new java.util.Scanner(socket.getInputStream(), UTF_8).useDelimiter("\0");
+            var fields = new Scanner(socket.getInputStream(), UTF_8).useDelimiter("\0");
             var backend = Backend.valueOf(fields.next().toUpperCase(Locale.ROOT));
             var directory = Path.of(fields.next());
             var arguments = Stream.generate(fields::next)
@@ -155,7 +157,8 @@ public final class ScriptedAgents implements AutoCloseable {
                     .write("(%s\n) >&2 </dev/null\nprintf '%%s\\n' %s\n%s\nexit %d"
                             .formatted(reply.shell, quoted(stream), reply.afterwards, reply.exit)
                             .getBytes(UTF_8));
-            return true;
+        } catch (IOException | NoSuchElementException killed) {
+            // The stand-in was stopped before it had its answer.
         }
     }
 

@@ -1,7 +1,5 @@
 package orchestrator.demo;
 
-import java.io.PrintStream;
-import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -9,22 +7,24 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
 import orchestrator.demo.github.LocalCheck;
 import orchestrator.demo.github.LocalGitHub;
 import orchestrator.demo.github.LocalIssue;
 import orchestrator.demo.github.LocalRepository;
+import orchestrator.process.Unavailable;
 import orchestrator.state.Label;
 import orchestrator.text.Disk;
 
 /** The demo: one issue goes to a merged pull request, past a red check, with the real daemon and scripted agents. */
-public final class Story implements AutoCloseable {
+public final class Story implements Demo {
     private static final Duration PATIENCE = Duration.ofMinutes(2);
     private static final String TEST = "sh test.sh";
 
-    private final PrintStream out;
-    private final Deployment deployment = new Deployment(Clock.systemUTC());
+    private final Consumer<String> out;
     private final LocalRepository repository;
     private final Narrator narrator;
     private final ScriptedAgents agents;
@@ -32,7 +32,7 @@ public final class Story implements AutoCloseable {
     private final CompletableFuture<Boolean> done = new CompletableFuture<>();
     private final Set<String> checked = ConcurrentHashMap.newKeySet();
 
-    public Story(PrintStream out) {
+    public Story(Deployment deployment, Consumer<String> out) {
         this.out = out;
         repository = deployment.repository(
                 "acme/greeter",
@@ -53,42 +53,52 @@ public final class Story implements AutoCloseable {
                 TEST,
                 "REVIEW_AGENT",
                 "codex -m gpt-5.4"));
-        deployment.github.listener = this::hear;
+        deployment.github.listener = this::follow;
     }
 
-    /** The environment for the daemon that the story is about. */
-    public Map<String, String> settings() {
-        return deployment.settings;
-    }
-
-    /** Plays the maintainer's part. The daemon must be polling. */
-    public void tell() throws InterruptedException, ExecutionException, TimeoutException {
-        out.println("""
+    @Override
+    public boolean play() throws InterruptedException {
+        """
                 orchestrator demo
 
                 Real:      the daemon, git, the worktree, and the verify command.
                 Simulated: GitHub (a server on this machine), its CI, the agents (scripts, so costs are made up),
                            and the maintainer. Nothing leaves this machine.
-                """);
+
+                """.lines().forEach(out);
         narrator.say("maintainer", "opens issue #1 \"Greet people by name\"");
         repository.openIssue(
                 LocalRepository.MAINTAINER, "Greet people by name", "`sh greet.sh NAME` should greet NAME.");
-        var pull = pinged.get(PATIENCE.toSeconds(), TimeUnit.SECONDS);
+        var pull = await(pinged);
         narrator.say("maintainer", "merges #" + pull.number);
         repository.merge(pull);
-        done.get(PATIENCE.toSeconds(), TimeUnit.SECONDS);
-        out.println("\nWhat landed on main:\n");
-        out.println(repository.git.run("show", "--format=%s", "main").indent(4));
-        out.println("To serve a real repository, see \"Use it on your repository\" in README.md.");
+        await(done);
+        var landed = repository.git.run("show", "--format=%s", "main").indent(4);
+        """
+
+                What landed on main:
+
+                %s
+                Try your own agent on a copy of your repository: demo --repo PATH --agent claude "a task"
+                To serve a real repository, see README.md.
+                """.formatted(landed).lines().forEach(out);
+        return true;
     }
 
     @Override
     public void close() {
         agents.close();
-        deployment.close();
     }
 
-    private void hear(LocalGitHub.Served served) {
+    private static <T> T await(Future<T> moment) throws InterruptedException {
+        try {
+            return moment.get(PATIENCE.toSeconds(), TimeUnit.SECONDS);
+        } catch (ExecutionException | TimeoutException e) {
+            throw new Unavailable("the issue is stuck; run it with --log-level DEBUG to see why", e);
+        }
+    }
+
+    private void follow(LocalGitHub.Served served) {
         var request = served.request();
         narrator.hear(served);
         if (request.write()) {

@@ -1,0 +1,55 @@
+package orchestrator.daemon.cleanup;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import orchestrator.event.TerminalArtifactCleanup;
+import orchestrator.git.Leftovers;
+import orchestrator.git.Names;
+import orchestrator.git.Worktree;
+import orchestrator.workflow.Project;
+
+/**
+ * Everything that one issue has left behind.
+ *
+ * @param local each branch in the clone, with its tip
+ * @param remote each branch on GitHub, with its tip
+ */
+record Artifacts(
+        Project project,
+        int issue,
+        List<Worktree> checkouts,
+        Map<String, String> local,
+        Map<String, String> remote,
+        TerminalArtifactCleanup.Layout layout) {
+    /** The two names that the issue's branch may have. */
+    List<String> names() {
+        return List.of(project.git().names().branch(issue), Names.legacyBranch(issue));
+    }
+
+    List<String> branches() {
+        return names().stream()
+                .filter(name -> local.containsKey(name) || remote.containsKey(name))
+                .toList();
+    }
+
+    Leftovers leftovers() {
+        return new Leftovers(project.git());
+    }
+
+    String inventory() {
+        return Stream.of(
+                        checkouts.stream().map(checkout -> checkout.path().toString()),
+                        local.keySet().stream().sorted().map(name -> "local " + name),
+                        remote.keySet().stream().sorted().map(name -> "remote " + name))
+                .flatMap(things -> things)
+                .collect(joining(", "));
+    }
+
+    @Override
+    public String toString() {
+        return project.target().slug() + "#" + issue;
+    }
+}

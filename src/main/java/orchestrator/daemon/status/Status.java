@@ -1,0 +1,137 @@
+package orchestrator.daemon.status;
+
+import java.math.BigDecimal;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+import orchestrator.analytics.Board;
+import orchestrator.config.Configuration;
+import orchestrator.config.Setting;
+import orchestrator.config.Target;
+import orchestrator.event.Event;
+import orchestrator.github.GitHubRepository;
+import orchestrator.github.Refused;
+import orchestrator.process.Unavailable;
+import orchestrator.workflow.DailySpend;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What each live issue is doing, those that need a person first. This is also the shape of status --json.
+ *
+ * @param daemons the running daemons' process ids; with none, the issues were read from GitHub
+ * @param unread why a repository is missing, for each that could not be read
+ */
+public record Status(
+        Instant at,
+        List<Long> daemons,
+        List<Row> issues,
+        Spending today,
+        Map<String, Event.Quota> quota,
+        Map<String, String> unread) {
+    /**
+     * One live issue.
+     *
+     * @param costUsd null when a run's cost is unknown
+     */
+    public record Row(
+            String repo,
+            int issue,
+            String title,
+            String stage,
+            Instant since,
+            boolean needsPerson,
+            String waitsFor,
+            @Nullable Integer prNumber,
+            int runs,
+            @Nullable Double costUsd,
+            Board.@Nullable Running running) {
+        static Row of(Board.Card card) {
+            var standing = card.standing();
+            boolean resting = card.running() == null;
+            return new Row(
+                    card.repo(),
+                    card.issue(),
+                    standing.title(),
+                    card.stage(),
+                    card.since(),
+                    resting && standing.needsPerson(),
+                    resting ? standing.waitsFor() : "",
+                    standing.prNumber(),
+                    standing.runs(),
+                    standing.costUsd(),
+                    card.running());
+        }
+    }
+
+    /**
+     * What the host has spent today.
+     *
+     * @param unknownRuns runs that are not in the amount, since their cost is unknown
+     * @param heldUntil set while the daily cap holds new runs
+     */
+    public record Spending(
+            double usd,
+            long unknownRuns,
+            @Nullable Double capUsd,
+            @Nullable Instant heldUntil) {
+        static Spending of(Configuration configuration, Clock clock) {
+            var spend = new DailySpend(configuration, clock);
+            var today = spend.today();
+            var cap = configuration.settings().get(Setting.MAX_COST_PER_DAY_USD);
+            return new Spending(
+                    Math.round(today.usd() * 1e6) / 1e6,
+                    today.unknownRuns(),
+                    cap.map(BigDecimal::doubleValue).orElse(null),
+                    spend.heldUntil().orElse(null));
+        }
+    }
+
+    /** From the running daemons' boards, which costs no request, or else from GitHub. */
+    public static Status read(Configuration configuration, Clock clock, Function<Target, GitHubRepository> connect) {
+        var boards = Board.read(configuration.stateDir());
+        var rows = new ArrayList<Row>();
+        var quota = new TreeMap<String, Event.Quota>();
+        var unread = new TreeMap<String, String>();
+        if (boards.isEmpty()) {
+            for (var target : configuration.targets()) {
+                try {
+                    var github = connect.apply(target);
+                    rows.addAll(new Survey(target.slug(), github).rows());
+                    github.pacing().quota().ifPresent(left -> quota.put(target.slug(), left));
+                } catch (Unavailable | Refused e) {
+                    unread.put(target.slug(), String.valueOf(e.getMessage()));
+                }
+            }
+        } else {
+            rows.addAll(freshest(boards));
+            boards.stream()
+                    .sorted(Comparator.comparing(Board.Snapshot::writtenAt))
+                    .forEach(board -> quota.putAll(board.quota()));
+        }
+        rows.sort(Comparator.<Row, Boolean>comparing(row -> !row.needsPerson)
+                .thenComparing(row -> row.running == null)
+                .thenComparing(Row::since)
+                .thenComparing(Row::repo)
+                .thenComparing(Row::issue));
+        var daemons = boards.stream().map(Board.Snapshot::pid).toList();
+        return new Status(clock.instant(), daemons, rows, Spending.of(configuration, clock), quota, unread);
+    }
+
+    /** Two daemons may both know an issue. The one that runs its agent, or saw it change last, knows best. */
+    private static Collection<Row> freshest(List<Board.Snapshot> boards) {
+        var rows = new HashMap<List<Object>, Row>();
+        boards.stream()
+                .flatMap(board -> board.cards().stream())
+                .sorted(Comparator.<Board.Card, Boolean>comparing(card -> card.running() != null)
+                        .thenComparing(card -> card.standing().touchedAt()))
+                .forEach(card -> rows.put(List.of(card.repo(), card.issue()), Row.of(card)));
+        return rows.values();
+    }
+}

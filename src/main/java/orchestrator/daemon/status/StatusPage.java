@@ -1,0 +1,93 @@
+package orchestrator.daemon.status;
+
+import static java.util.stream.Collectors.joining;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import orchestrator.analytics.Board;
+import orchestrator.text.Text;
+import orchestrator.workflow.Meter;
+
+/** The status as lines for a person. */
+public record StatusPage(Status status) {
+    public List<String> lines() {
+        var lines = new ArrayList<String>();
+        lines.add(
+                status.daemons().isEmpty()
+                        ? "No daemon is running, so this was read from GitHub."
+                        : "Running as process "
+                                + status.daemons().stream().map(String::valueOf).collect(joining(" and ")) + ".");
+        section(lines, "Needs a person", Status.Row::needsPerson);
+        section(lines, "In progress", row -> !row.needsPerson());
+        lines.add("");
+        if (status.issues().isEmpty() && status.unread().isEmpty()) {
+            lines.add("No live issues.");
+        }
+        status.unread().forEach((repo, why) -> lines.add(repo + " could not be read: " + why));
+        lines.add(spending(status.today()));
+        status.quota()
+                .forEach((repo, left) -> lines.add("Quota of %s: %d of %d requests left, renewed in %s"
+                        .formatted(repo, left.remaining(), left.limit(), span(status.at(), left.reset()))));
+        return lines;
+    }
+
+    private void section(List<String> lines, String heading, Predicate<Status.Row> belongs) {
+        var rows = status.issues().stream().filter(belongs).toList();
+        if (!rows.isEmpty()) {
+            lines.addAll(List.of("", heading));
+        }
+        for (var row : rows) {
+            lines.add("  %s#%d  %s".formatted(row.repo(), row.issue(), Text.head(row.title(), 80)));
+            lines.add("      %s for %s, %s%s, %s"
+                    .formatted(
+                            row.stage(),
+                            span(row.since(), status.at()),
+                            row.prNumber() == null ? "" : "pull request #" + row.prNumber() + ", ",
+                            runs(row.runs()),
+                            row.costUsd() == null ? "cost unknown" : Meter.dollars(row.costUsd())));
+            if (row.running() != null) {
+                lines.add("      " + doing(row.running()));
+            } else if (!row.waitsFor().isEmpty()) {
+                // A park's reason is one word, as it is pinned.
+                lines.add((row.waitsFor().contains(" ") ? "      waits for " : "      parked: ") + row.waitsFor());
+            }
+        }
+    }
+
+    private String doing(Board.Running agent) {
+        return "%s (%s) running for %s, last active %s ago%s"
+                .formatted(
+                        Text.lower(agent.role().name()),
+                        agent.backend(),
+                        span(agent.since(), status.at()),
+                        span(agent.activeAt(), status.at()),
+                        agent.activity().isEmpty() ? "" : ": " + Text.head(agent.activity(), 80));
+    }
+
+    private String spending(Status.Spending today) {
+        return "Spent today: " + Meter.dollars(today.usd())
+                + (today.capUsd() == null ? "" : " of " + Meter.dollars(today.capUsd()))
+                + (today.unknownRuns() == 0 ? "" : ", and " + runs(today.unknownRuns()) + " of unknown cost")
+                + (today.heldUntil() == null
+                        ? ""
+                        : ". The daily cap holds new runs for " + span(status.at(), today.heldUntil()));
+    }
+
+    private static String runs(long count) {
+        return count + (count == 1 ? " run" : " runs");
+    }
+
+    private static String span(Instant from, Instant to) {
+        var time = from.isAfter(to) ? Duration.ZERO : Duration.between(from, to);
+        if (time.toDays() > 0) {
+            return time.toDays() + "d " + time.toHoursPart() + "h";
+        }
+        if (time.toHours() > 0) {
+            return time.toHours() + "h " + time.toMinutesPart() + "m";
+        }
+        return time.toMinutes() > 0 ? time.toMinutes() + "m" : time.toSeconds() + "s";
+    }
+}
