@@ -37,6 +37,14 @@ public record Publisher(Pass pass) {
     }
 
     private Optional<Step> unproved(Candidate candidate) {
+        if (pass.state().damaged(Keys.PULL)) {
+            return Optional.of(
+                    pass.parks()
+                            .park(
+                                    Park.LATE_MEASUREMENT_FAILED,
+                                    "`" + Keys.PULL
+                                            + "` in my pinned comment is no pull request's number, so I pushed nothing. Repair it."));
+        }
         var worktree = pass.checkouts().open();
         var changes = worktree.changes();
         if (!worktree.head().equals(candidate.checkout()) || !changes.isEmpty() || worktree.rebasing()) {

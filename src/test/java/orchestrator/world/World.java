@@ -95,6 +95,7 @@ public final class World implements AutoCloseable {
                 "claude --model dev",
                 "REVIEW_AGENT",
                 "codex -m review"));
+        env.put("WORKFLOW_TRANSITION_GUARD", "enforce");
         // Labels exist from the start, so that a test's first write is about its issue.
         LabelLook.all().forEach(look -> repo.labels.add(look.name()));
         github.listener = served -> {
