@@ -43,11 +43,11 @@ public final class Agents {
         }
     }
 
-    private static Cli cli(Request request, Path scratchFile) {
+    private Cli cli(Request request, Path scratchFile) {
         return switch (request.spec().backend()) {
             case CLAUDE -> new Claude(request, scratchFile);
             case CODEX -> new Codex(request, scratchFile);
-            case AGY -> new Agy(request, scratchFile);
+            case AGY -> new Agy(request, scratchFile, configuration.secrets()::redact);
         };
     }
 
@@ -57,6 +57,7 @@ public final class Agents {
         long began = System.nanoTime();
         var lastOutput = new AtomicLong(began);
         var closed = new AtomicBoolean();
+        var recorder = Recorder.of(cli.request, configuration);
         var exit = sandbox.run(
                 command(cli),
                 output -> JsonLines.read(output, MAX_LINE_BYTES, line -> {
@@ -64,6 +65,7 @@ public final class Agents {
                         cli.read(line)
                                 .ifPresent(doing -> listener.accept(new Event.AgentActivity(
                                         Text.head(secrets.redact(doing).strip(), 200))));
+                        recorder.ifPresent(record -> record.accept(line));
                         // Chatter after the result must not keep a finished run alive.
                         if (!closed.getAndSet(cli.closed()) || !cli.closed()) {
                             lastOutput.set(System.nanoTime());
@@ -75,6 +77,7 @@ public final class Agents {
                     return !patience.isZero() && System.nanoTime() - lastOutput.get() > patience.toNanos();
                 });
         synchronized (cli) {
+            recorder.flatMap(record -> record.finish(cli.messages())).ifPresent(listener);
             return outcome(cli, exit, Math.round((System.nanoTime() - began) / 1e6) / 1e3);
         }
     }
@@ -116,7 +119,7 @@ public final class Agents {
                 finished ? text : "",
                 finished ? "" : Text.cut(text, 2000),
                 ending == Ending.SESSION_LOST ? null : cli.session(),
-                status,
+                finished ? status : cli.failedExit(status),
                 Text.tail(errors.strip(), 1024),
                 cli.usage(),
                 seconds);

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import orchestrator.event.Usage;
@@ -22,8 +23,14 @@ import orchestrator.text.Text;
 /** The Antigravity CLI, built from its documented stream. It takes its prompt as an argument. */
 final class Agy extends Cli {
     private static final int MAX_ARGUMENT_BYTES = 120_000;
-    private static final Pattern PLAIN_QUOTA = Pattern.compile("(?im)^\\s*error:.*individual quota reached");
-    private static final Pattern STRUCTURED = Pattern.compile("(?m)^\\s*AGY_ERROR:(.*)$");
+    private static final int MAX_ERROR = 1024;
+    private static final String QUOTA = "individual quota reached";
+    private static final String STRUCTURED = "AGY_ERROR:";
+
+    /** Where one diagnostic on standard error ends and the next begins. */
+    private static final Pattern BETWEEN_DIAGNOSTICS =
+            Pattern.compile("(?m)^(?=\\h*(?:(?i:error:)|" + STRUCTURED + "|$))");
+
     private static final Pattern RESET = Pattern.compile("(?i)resets\\s+in\\s+((?:\\d+(?:\\.\\d+)?[hms]\\s*){1,3})");
 
     /** What is known of one step, whose frames repeat and may be sparse. */
@@ -36,11 +43,13 @@ final class Agy extends Cli {
     }
 
     private final Map<Integer, Progress> steps = new TreeMap<>();
+    private final UnaryOperator<String> redact;
     private JsonNode result = MissingNode.getInstance();
     private String model;
 
-    Agy(Request request, Path scratchFile) {
+    Agy(Request request, Path scratchFile, UnaryOperator<String> redact) {
         super(request, scratchFile);
+        this.redact = redact;
         model = request.spec().model().orElse("");
     }
 
@@ -96,11 +105,14 @@ final class Agy extends Cli {
         if (status.equals("SUCCESS") && result.path("response").isTextual() && unfinished.isEmpty()) {
             return Failures.reply(Json.text(result, "response"), exit);
         }
-        var error = status.equals("SUCCESS") ? "" : Json.text(result, "error");
-        if (Text.lower(error).contains("individual quota reached")
-                || PLAIN_QUOTA.matcher(errors).find()
-                || structuredQuota(errors)) {
-            var reset = RESET.matcher(error + "\n" + errors);
+        var whole = status.equals("SUCCESS") ? "" : redact.apply(Json.text(result, "error"));
+        var error = Text.length(whole) > MAX_ERROR ? Text.head(whole, MAX_ERROR) + "…" : whole;
+        var quota = Stream.concat(
+                        Stream.of(whole).filter(text -> Text.lower(text).contains(QUOTA)),
+                        BETWEEN_DIAGNOSTICS.splitAsStream(errors).flatMap(Agy::aboutQuota))
+                .toList();
+        if (!quota.isEmpty()) {
+            var reset = RESET.matcher(String.join("\0", quota));
             return new Result(
                     Ending.OUT_OF_QUOTA,
                     "Individual quota reached. "
@@ -117,6 +129,11 @@ final class Agy extends Cli {
                     Text.paragraphs(error, "Antigravity ended with unfinished tool steps: " + unfinished + "."));
         }
         return Failures.of(error.isEmpty() ? "Antigravity ended without a successful terminal result." : error);
+    }
+
+    @Override
+    int failedExit(int exit) {
+        return exit == 0 ? 1 : exit;
     }
 
     @Override
@@ -161,15 +178,20 @@ final class Agy extends Cli {
         return step;
     }
 
-    private static boolean structuredQuota(String errors) {
-        return STRUCTURED
-                .matcher(errors)
-                .results()
-                .map(line -> Json.parse(line.group(1)))
-                .anyMatch(error -> Json.text(error, "status").equals("RESOURCE_EXHAUSTED")
-                        && error.path("error_code").isInt()
-                        && error.path("error_code").intValue() == 429
-                        && Json.text(error, "code_kind").equals("http")
-                        && error.path("retryable").booleanValue());
+    /** The diagnostic's words, if it says that the quota is spent. */
+    private static Stream<String> aboutQuota(String diagnostic) {
+        var first = diagnostic.lines().findFirst().orElse("").strip();
+        if (!first.startsWith(STRUCTURED)) {
+            return Text.lower(first).startsWith("error:") && Text.lower(first).contains(QUOTA)
+                    ? Stream.of(diagnostic)
+                    : Stream.empty();
+        }
+        var error = Json.parse(first.substring(STRUCTURED.length()));
+        boolean spent = Json.text(error, "status").equals("RESOURCE_EXHAUSTED")
+                && error.path("error_code").isInt()
+                && error.path("error_code").intValue() == 429
+                && Json.text(error, "code_kind").equals("http")
+                && error.path("retryable").booleanValue();
+        return spent ? error.valueStream().filter(JsonNode::isTextual).map(JsonNode::asText) : Stream.empty();
     }
 }

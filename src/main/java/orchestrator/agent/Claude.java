@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -16,9 +15,8 @@ import orchestrator.text.Text;
 
 /** Claude Code in print mode. */
 final class Claude extends Cli {
-    private final Map<String, Usage.Part> messages = new LinkedHashMap<>();
+    private final ClaudeUsage usage = new ClaudeUsage();
     private JsonNode result = MissingNode.getInstance();
-    private String model = "";
     private String lastText = "";
     private boolean closed;
 
@@ -42,9 +40,8 @@ final class Claude extends Cli {
     @Override
     Optional<String> read(JsonNode event) {
         noteSession(Json.text(event, "session_id"));
+        usage.read(event);
         switch (Json.text(event, "type")) {
-            case "system" -> model = event.path("model").asText(model);
-            case "stream_event" -> finishMessage(event);
             case "result" -> {
                 result = event;
                 closed = true;
@@ -90,23 +87,15 @@ final class Claude extends Cli {
 
     @Override
     Usage usage() {
-        var streamed =
-                messages.values().stream().filter(part -> part.tokens() > 0).toList();
-        var whole = part(streamed.isEmpty() ? model : streamed.get(0).model(), result.path("usage"));
-        // The result leaves subagents out, and the messages of an older CLI undercount their output.
-        var parts =
-                whole.tokens() > streamed.stream().mapToLong(Usage.Part::tokens).sum() ? List.of(whole) : streamed;
-        var cost = result.path("total_cost_usd");
-        return new Usage(
-                parts, result.path("num_turns").asInt(streamed.size()), cost.isNumber() ? cost.doubleValue() : null);
+        return usage.total(result);
+    }
+
+    @Override
+    Map<String, Usage.Part> messages() {
+        return usage.messages();
     }
 
     private Optional<String> message(JsonNode message) {
-        if (message.has("usage")) {
-            messages.put(
-                    message.path("id").asText("#" + messages.size()),
-                    part(message.path("model").asText(model), message.path("usage")));
-        }
         Optional<String> activity = Optional.empty();
         for (var block : message.path("content")) {
             if (Json.text(block, "type").equals("text")) {
@@ -122,37 +111,5 @@ final class Claude extends Cli {
             }
         }
         return activity;
-    }
-
-    /** A message's own frames hold the output count from its start; the closing delta has the real one. */
-    private void finishMessage(JsonNode frame) {
-        if (Json.text(frame.path("event"), "type").equals("message_delta")) {
-            long output = count(frame.path("event").path("usage"), "output_tokens");
-            messages.computeIfPresent(
-                    Json.text(frame, "api_message_id"),
-                    (id, old) -> new Usage.Part(
-                            old.model(),
-                            old.input(),
-                            output,
-                            0,
-                            old.cacheRead(),
-                            old.cacheWrite(),
-                            old.cacheWriteHour()));
-        }
-    }
-
-    private static Usage.Part part(String model, JsonNode usage) {
-        long hour = count(usage.path("cache_creation"), "ephemeral_1h_input_tokens");
-        long written = Math.max(
-                count(usage, "cache_creation_input_tokens"),
-                hour + count(usage.path("cache_creation"), "ephemeral_5m_input_tokens"));
-        return new Usage.Part(
-                model,
-                count(usage, "input_tokens"),
-                count(usage, "output_tokens"),
-                0,
-                count(usage, "cache_read_input_tokens"),
-                written,
-                hour);
     }
 }

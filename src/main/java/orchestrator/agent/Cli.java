@@ -3,6 +3,7 @@ package orchestrator.agent;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import orchestrator.event.Usage;
@@ -11,6 +12,9 @@ import org.jspecify.annotations.Nullable;
 /** What differs between backends: the command line, and how to read what it prints. One instance serves one run. */
 abstract class Cli {
     private static final Pattern UUID_SHAPE = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+
+    /** Anything larger is junk, and would overflow a sum. */
+    private static final double MAX_COUNT = 1e12;
 
     /** How the stream says that the run ended: with a reply, or with the words for a failure. */
     record Result(Ending ending, String text) {}
@@ -40,6 +44,16 @@ abstract class Cli {
 
     abstract Usage usage();
 
+    /** The tokens of each message by its id, where the CLI tells them apart. */
+    Map<String, Usage.Part> messages() {
+        return Map.of();
+    }
+
+    /** The exit status to record for a run that gave no reply. */
+    int failedExit(int exit) {
+        return exit;
+    }
+
     String input() {
         return request.prompt();
     }
@@ -56,6 +70,7 @@ abstract class Cli {
 
     /** A token count as CLIs print them: a number, a numeric string, or junk. */
     static long count(JsonNode usage, String member) {
-        return Math.max(0, (long) usage.path(member).asDouble());
+        double count = usage.path(member).isBoolean() ? 0 : usage.path(member).asDouble();
+        return count > 0 && count < MAX_COUNT ? (long) count : 0;
     }
 }

@@ -14,18 +14,28 @@ import java.util.Optional;
 import orchestrator.event.Usage;
 import orchestrator.text.Disk;
 import orchestrator.text.Json;
+import orchestrator.text.Text;
+import org.jspecify.annotations.Nullable;
 
 /** Codex's exec command. Its usage covers the whole session so far. */
 final class Codex extends Cli {
     private static final int MAX_REPLY_BYTES = 8 << 20;
 
+    /** Where one version or another puts its running total. */
+    private static final List<String> USAGE_PLACES =
+            List.of("/usage", "/token_usage", "/total_token_usage", "/info/total_token_usage", "/info/usage");
+
     private JsonNode usage = MissingNode.getInstance();
     private JsonNode error = MissingNode.getInstance();
     private String lastMessage = "";
+    private String model;
+    private @Nullable Integer turns;
+    private boolean inTurn;
     private boolean closed;
 
     Codex(Request request, Path scratchFile) {
         super(request, scratchFile);
+        model = request.spec().model().orElse("");
     }
 
     @Override
@@ -44,11 +54,11 @@ final class Codex extends Cli {
         var type = Json.text(event, "type");
         if (type.startsWith("turn.")) {
             closed = type.equals("turn.completed") || type.equals("turn.failed");
-            error = type.equals("turn.failed") ? event.withObjectProperty("error") : MissingNode.getInstance();
-            usage = count(event.path("usage"), "input_tokens") + count(event.path("usage"), "output_tokens") > 0
-                    ? event.path("usage")
-                    : usage;
+            error = type.equals("turn.failed") ? event : MissingNode.getInstance();
+            inTurn = !closed;
         }
+        noteUsage(event);
+        noteUsage(event.path("payload"));
         var item = event.path("item");
         if (Json.text(item, "type").equals("agent_message")) {
             lastMessage = Json.text(item, "text");
@@ -65,10 +75,14 @@ final class Codex extends Cli {
     @Override
     Result result(int exit, String errors) {
         if (!error.isMissingNode()) {
-            var failure = Failures.of(Json.text(error, "message"));
-            return Json.text(error, "codex_error_info").equals("usage_limit_exceeded")
+            var failure = Failures.of(Json.text(error.path("error"), "message") + Json.text(error, "error"));
+            return Json.text(error.path("error"), "codex_error_info").equals("usage_limit_exceeded")
                     ? new Result(Ending.OUT_OF_QUOTA, failure.text())
                     : failure;
+        }
+        // On SIGTERM it exits 1 in the middle of its turn, and names no error.
+        if (inTurn && exit == 1 && !Text.lower(errors).contains("error")) {
+            return new Result(Ending.INTERRUPTED, "");
         }
         var written =
                 Files.isRegularFile(scratchFile, LinkOption.NOFOLLOW_LINKS) ? Disk.unchecked(this::writtenReply) : "";
@@ -79,14 +93,26 @@ final class Codex extends Cli {
     @Override
     Usage usage() {
         var part = new Usage.Part(
-                request.spec().model().orElse(""),
+                model,
                 count(usage, "input_tokens"),
                 count(usage, "output_tokens"),
                 count(usage, "cached_input_tokens"),
                 0,
                 0,
                 0);
-        return part.tokens() == 0 ? Usage.NONE : new Usage(List.of(part), null, null);
+        return part.tokens() == 0 ? Usage.NONE : new Usage(List.of(part), turns, null);
+    }
+
+    private void noteUsage(JsonNode event) {
+        USAGE_PLACES.stream()
+                .map(event::at)
+                .filter(block -> count(block, "input_tokens") + count(block, "output_tokens") > 0)
+                .findFirst()
+                .ifPresent(block -> usage = block);
+        model = Json.text(event, "model").isEmpty() ? model : Json.text(event, "model");
+        if (event.path("num_turns").isInt()) {
+            turns = event.path("num_turns").intValue();
+        }
     }
 
     private String writtenReply() throws IOException {

@@ -1,20 +1,44 @@
 package orchestrator.analytics;
 
 import java.time.Clock;
+import java.util.Optional;
 import orchestrator.config.Configuration;
+import orchestrator.config.LogPaths;
+import orchestrator.config.Setting;
 import orchestrator.event.Event;
 import orchestrator.event.Events;
+import orchestrator.text.CanonicalJson;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Hands each event to whoever keeps a record of it. */
 public final class Sinks implements Events {
+    private static final Logger LOG = LoggerFactory.getLogger(Sinks.class);
+
+    private final Clock clock;
     private final Board board;
+    private final EventFiles files;
+    private final Optional<Retention> retention;
 
     public Sinks(Configuration configuration, Clock clock) {
+        this.clock = clock;
         board = new Board(configuration.stateDir(), clock);
+        files = new EventFiles(configuration.host(), (file, record) -> file.append(CanonicalJson.spaced(record)));
+        retention = LogPaths.of(configuration.host())
+                .analytics()
+                .map(path -> new Retention(path, configuration.settings().get(Setting.ANALYTICS_RETENTION_DAYS)));
     }
 
     @Override
     public void emit(Origin origin, Event event) {
-        board.emit(origin, event);
+        try {
+            board.emit(origin, event);
+            files.write(clock.instant(), origin, event);
+            if (event instanceof Event.Ticked) {
+                retention.ifPresent(old -> old.pruneIfDue(clock.instant()));
+            }
+        } catch (RuntimeException e) {
+            LOG.warn("{}: {} was not recorded in full: {}", origin.repo(), EventFields.name(event), e.toString());
+        }
     }
 }

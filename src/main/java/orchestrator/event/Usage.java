@@ -26,6 +26,10 @@ public record Usage(
         public long tokens() {
             return input + output + cacheRead + cacheWrite;
         }
+
+        public Part withOutput(long tokens) {
+            return new Part(model, input, tokens, cached, cacheRead, cacheWrite, cacheWriteHour);
+        }
     }
 
     public long sum(ToLongFunction<Part> count) {
@@ -35,7 +39,7 @@ public record Usage(
     public List<String> models() {
         return parts.stream()
                 .map(Part::model)
-                .filter(model -> !model.isEmpty())
+                .filter(model -> !model.isEmpty() && !model.equals("unknown"))
                 .distinct()
                 .toList();
     }

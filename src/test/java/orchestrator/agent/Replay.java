@@ -1,0 +1,70 @@
+package orchestrator.agent;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import orchestrator.config.AgentSpec;
+import orchestrator.config.Configuration;
+import orchestrator.config.Host;
+import orchestrator.event.Event;
+import orchestrator.event.Transcript;
+import orchestrator.process.Sandbox;
+import orchestrator.text.Disk;
+
+/** Runs a real process in an agent's place, which prints what it is given. */
+public final class Replay {
+    public final Map<String, String> env = new HashMap<>();
+    public final List<Event> heard = new ArrayList<>();
+    public String prompt = "Do it.";
+    private final Path folder;
+
+    public Replay(Path folder) {
+        this.folder = folder;
+        env.putAll(Map.of(
+                "PATH",
+                System.getenv("PATH"),
+                "HOME",
+                folder.toString(),
+                "WORKTREES_DIR",
+                folder.resolve("work").toString(),
+                "LOG_DIR",
+                folder.resolve("logs").toString(),
+                "ORCHESTRATOR_SKIP_DOTENV",
+                "on",
+                "CLAUDE_BIN",
+                "sh",
+                "CODEX_BIN",
+                "sh",
+                "AGY_BIN",
+                "sh"));
+    }
+
+    /** A recorded stream; empty when there is none of that name. */
+    public static String recording(String name) {
+        return Replay.class.getResource("/agent-streams/" + name) == null ? "" : Disk.resource("agent-streams/" + name);
+    }
+
+    public Configuration configuration() {
+        return Configuration.read(
+                Host.read(env, Optional.empty(), new ArrayList<>(), warning -> {}), new ArrayList<>());
+    }
+
+    public Outcome run(String backend, String output, String errors, int exit) {
+        Disk.write(folder.resolve("out"), output);
+        Disk.write(folder.resolve("err"), errors);
+        var spec = AgentSpec.parse(backend + " -c 'cat out; cat err >&2; exit " + exit + "' -m named-model");
+        var configuration = configuration();
+        return new Agents(configuration, new Sandbox(false, List::of, configuration.stateDir()))
+                .run(new Request(spec, prompt, Optional.empty(), folder, Duration.ofMinutes(1)), heard::add);
+    }
+
+    public Transcript transcript(String backend, String output) {
+        env.put("TRAJECTORY_LOG_PATH", folder.resolve("logs/trajectories.jsonl").toString());
+        run(backend, output, "", 0);
+        return (Transcript) heard.get(heard.size() - 1);
+    }
+}
