@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import orchestrator.github.Refused;
 import orchestrator.process.Unavailable;
+import orchestrator.state.Label;
 import orchestrator.state.LabelLook;
 import orchestrator.workflow.Project;
 import org.slf4j.Logger;
@@ -22,7 +23,17 @@ final class LabelBootstrap {
         try {
             var names = new ArrayList<>(github.labels());
             for (var look : LabelLook.all()) {
-                if (names.stream().anyMatch(look.name()::equalsIgnoreCase)) {
+                // To GitHub, names that differ only in case are one label.
+                var found = names.stream().filter(look.name()::equalsIgnoreCase).findFirst();
+                if (found.isPresent()) {
+                    if (!names.contains(look.name())
+                            && Label.of(List.of(look.name())).isPresent()) {
+                        LOG.warn(
+                                "{}: the label '{}' is not read as a stage. Rename it to '{}'",
+                                project.target().slug(),
+                                found.get(),
+                                look.name());
+                    }
                     continue;
                 }
                 if (names.remove(look.legacyName())) {

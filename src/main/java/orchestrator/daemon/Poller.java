@@ -1,22 +1,27 @@
 package orchestrator.daemon;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElseGet;
 
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import orchestrator.config.Setting;
 import orchestrator.config.Target;
 import orchestrator.event.Events;
+import orchestrator.github.Issue;
 import orchestrator.github.Refused;
 import orchestrator.process.Stopping;
 import orchestrator.process.Threads;
 import orchestrator.process.Unavailable;
 import orchestrator.state.Label;
+import orchestrator.workflow.Community;
 import orchestrator.workflow.Project;
 import orchestrator.workflow.Workflow;
 import org.jspecify.annotations.Nullable;
@@ -27,13 +32,19 @@ import org.slf4j.LoggerFactory;
 final class Poller {
     private static final Logger LOG = LoggerFactory.getLogger(Poller.class);
     private static final Duration FOREVER = Duration.ofDays(36_500);
+    private static final int TICKS_BETWEEN_LISTINGS = 60;
+
+    private record Connected(Project project, Scheduler scheduler, Community community) {}
 
     private final Target target;
     private final Supplier<Project> connection;
     private final Workflow workflow;
     private final Slots slots;
     private final Duration tickInterval;
-    private volatile @Nullable Scheduler scheduler;
+    private volatile @Nullable Connected connected;
+
+    /** The warnings of this tick, so that an outage is logged once a tick and not at every watch. */
+    private final Set<String> warned = new HashSet<>();
 
     Poller(Target target, Supplier<Project> connection, Workflow workflow, Slots slots) {
         this.target = target;
@@ -43,77 +54,106 @@ final class Poller {
         tickInterval = target.settings().get(Setting.POLL_INTERVAL);
     }
 
+    /** Whether a failure comes from outside, so that its message says all that there is to say. */
+    static boolean mayPass(Throwable failure) {
+        return failure instanceof Unavailable || failure instanceof Refused || failure instanceof UncheckedIOException;
+    }
+
+    /** Empty until GitHub has first answered; the same one from then on. */
     Optional<Scheduler> scheduler() {
-        return Optional.ofNullable(scheduler);
+        return Optional.ofNullable(connected).map(Connected::scheduler);
     }
 
     /** One tick: every issue gets its step. */
     void once() {
-        attempt(() -> start(true).watch.announceContributions());
+        attempt(() -> start(true));
         scheduler().ifPresent(passes -> passes.awaitIdle(FOREVER));
     }
 
     /** Ticks and watches until the thread is interrupted. */
     void poll() {
-        var started = new AtomicReference<Started>();
-        for (int failures = 0; !attempt(() -> started.set(start(false))); failures++) {
+        var watch = new AtomicReference<Watch>();
+        for (int failures = 0; !attempt(() -> watch.set(start(false))); failures++) {
             Threads.sleep(Collections.min(List.of(Duration.ofSeconds(1L << Math.min(8, failures)), tickInterval)));
+            warned.clear();
         }
-        poll(requireNonNull(started.get()));
+        poll(requireNonNull(connected), requireNonNull(watch.get()));
     }
 
-    private record Started(Project project, Scheduler scheduler, Watch watch) {}
-
-    private Started start(boolean once) {
-        scheduler().ifPresent(Scheduler::close);
-        var project = connection.get();
-        var labels = LabelBootstrap.run(project);
-        var passes = new Scheduler(project, workflow, slots, once);
-        scheduler = passes;
-        var watch = new Watch(project, passes);
-        watch.start(labels, !once);
+    private Watch start(boolean once) {
+        var parts = requireNonNullElseGet(connected, () -> connect(once));
+        connected = parts;
+        var project = parts.project;
+        var watch = new Watch(
+                target,
+                project.github(),
+                parts.scheduler,
+                issue -> project.git().hasWorktree(issue.number()),
+                parts.community::listed);
+        watch.start(LabelBootstrap.run(project), !once);
         LOG.info("{}: polling", target.slug());
-        attempt(new TickReport(project)::emit);
-        return new Started(project, passes, watch);
+        report(parts);
+        return watch;
     }
 
-    private void poll(Started started) {
+    private Connected connect(boolean once) {
+        var project = connection.get();
+        var scheduler = new Scheduler(
+                target,
+                (number, turn) -> workflow.pass(project, number, turn),
+                slots,
+                project.services().clock(),
+                once);
+        return new Connected(project, scheduler, new Community(project));
+    }
+
+    private void poll(Connected parts, Watch watch) {
         var watchInterval = target.settings().get(Setting.WATCH_INTERVAL);
         var pause = watchInterval.isZero() ? tickInterval : Collections.min(List.of(watchInterval, tickInterval));
+        var github = parts.project.github();
         long began = System.nanoTime();
-        attempt(started.watch::announceContributions);
-        for (long ticks = 0; ; ) {
-            Threads.sleep(pause.minusNanos((System.nanoTime() - began) % pause.toNanos()));
-            boolean tickDue =
-                    (System.nanoTime() - began + Duration.ofMillis(5).toNanos()) / tickInterval.toNanos() > ticks;
-            if (tickDue || !started.project.github().pacing().scarce()) {
-                attempt(started.watch::ask);
+        for (long ticks = 0, lastDue = 0; ; ) {
+            Threads.sleep(pause.minusNanos((System.nanoTime() - began) % pause.toNanos())
+                    .plusMillis(1));
+            long due = (System.nanoTime() - began) / tickInterval.toNanos();
+            if (due > lastDue || !github.pacing().scarce()) {
+                attempt(watch::ask);
             }
-            started.project
-                    .github()
-                    .pacing()
+            attempt(() -> github.pacing()
                     .quota()
                     .ifPresent(quota ->
-                            started.project.services().events().emit(new Events.Origin(target.slug(), 0, null), quota));
-            if (tickDue) {
-                ticks = (System.nanoTime() - began + Duration.ofMillis(5).toNanos()) / tickInterval.toNanos();
-                tick(started, ticks);
+                            parts.project.services().events().emit(new Events.Origin(target.slug(), 0, null), quota)));
+            if (due > lastDue) {
+                lastDue = due;
+                tick(parts, watch, ++ticks);
             }
         }
     }
 
-    private void tick(Started started, long number) {
-        attempt(started.watch::announceContributions);
-        attempt(new TickReport(started.project)::emit);
-        started.scheduler.wakeStalest();
+    private void tick(Connected parts, Watch watch, long number) {
+        warned.clear();
+        report(parts);
+        parts.scheduler.wakeStalest();
         if (number % target.settings().get(Setting.DEPENDENCY_POLL_EVERY_N_TICKS) == 0) {
-            started.scheduler.wakeAll(issue -> Label.of(issue.labels())
-                    .filter(label -> label == Label.BLOCKED || label == Label.UMBRELLA)
-                    .isPresent());
+            parts.scheduler.wakeAll(Poller::waitsForOthers);
         }
         if (number % target.settings().get(Setting.CLOSED_ISSUE_SWEEP_EVERY_N_TICKS) == 0) {
-            started.scheduler.wakeAll(issue -> !issue.open());
+            parts.scheduler.wakeAll(issue -> !issue.open());
         }
+        if (number % TICKS_BETWEEN_LISTINGS == 0) {
+            attempt(watch::listAgain);
+        }
+    }
+
+    private static boolean waitsForOthers(Issue issue) {
+        return Label.of(issue.labels())
+                .filter(label -> label == Label.BLOCKED || label == Label.UMBRELLA)
+                .isPresent();
+    }
+
+    private void report(Connected parts) {
+        attempt(parts.community::sweep);
+        attempt(new TickReport(parts.project)::emit);
     }
 
     private boolean attempt(Runnable work) {
@@ -122,10 +162,12 @@ final class Poller {
             return true;
         } catch (Stopping e) {
             throw e;
-        } catch (Unavailable | Refused | UncheckedIOException e) {
-            LOG.warn("{}: {}", target.slug(), e.getMessage());
-        } catch (RuntimeException e) {
-            LOG.error("{}: polling failed", target.slug(), e);
+        } catch (RuntimeException | VirtualMachineError e) {
+            if (!mayPass(e)) {
+                LOG.error("{}: polling failed", target.slug(), e);
+            } else if (warned.add(String.valueOf(e.getMessage()))) {
+                LOG.warn("{}: {}", target.slug(), e.getMessage());
+            }
         }
         return false;
     }

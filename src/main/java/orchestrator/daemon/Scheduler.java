@@ -1,90 +1,75 @@
 package orchestrator.daemon;
 
-import java.io.UncheckedIOException;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BooleanSupplier;
+import java.util.function.BiFunction;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import orchestrator.config.Setting;
+import orchestrator.config.Target;
+import orchestrator.daemon.PassQueue.Lane;
 import orchestrator.github.Issue;
-import orchestrator.github.RateLimited;
-import orchestrator.github.Refused;
 import orchestrator.process.Stopping;
 import orchestrator.process.Threads;
-import orchestrator.process.Unavailable;
 import orchestrator.workflow.Claims;
-import orchestrator.workflow.Project;
 import orchestrator.workflow.Resting;
 import orchestrator.workflow.Turn;
-import orchestrator.workflow.Workflow;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Runs one repository's passes: never two of one issue at once, and each again when its timer or backoff is due. */
 final class Scheduler {
     private static final Logger LOG = LoggerFactory.getLogger(Scheduler.class);
-    private static final ScheduledExecutorService TIMER = timer();
+    private static final ScheduledExecutorService TIMER = Threads.timer("timer");
 
     /** Passes that may be reading at once, beside those that run an agent. */
     private static final int READERS = 6;
 
     private static final int ATTEMPTS_IN_ONE_TICK = 3;
     private static final Duration ELDERS_HEAD_START = Duration.ofSeconds(2);
+    private static final Duration BETWEEN_PROBES = Duration.ofSeconds(5);
 
-    private final Project project;
-    private final Workflow workflow;
-    private final Slots slots;
-    private final boolean once;
-    private final Duration tick;
+    private final Target target;
+    private final BiFunction<Integer, Turn, Resting> passes;
+    private final Slots.Share slots;
     private final Clock clock;
-    private final ExecutorService workers;
-    private final Map<Integer, Entry> entries = new HashMap<>();
-    private final Deque<Entry> queue = new ArrayDeque<>();
-    private final Set<Entry> running = new HashSet<>();
+    private final boolean once;
+    private final ExecutorService workers = Executors.newCachedThreadPool(Threads.named("pass"));
+    private final Map<Integer, LiveIssue> issues = new TreeMap<>();
+    private final Map<Integer, Set<Integer>> watchers = new HashMap<>();
+    private final PassQueue queue = new PassQueue();
+    private final Map<Integer, Running> running = new HashMap<>();
+    private final Set<Integer> waitingForSlot = new HashSet<>();
+    private final Set<Integer> backingOff = new HashSet<>();
     private boolean admitting = true;
 
-    /** What is known of one live issue. It is memory only: a restart reads everything once. */
-    private final class Entry implements Turn {
-        final int number;
-        final Slots.Ticket ticket;
-        Resting resting = new Resting(Optional.empty(), Set.of(), Optional.empty(), false);
-        Instant lastPass = Instant.EPOCH;
-        Instant retryAt = Instant.EPOCH;
-        int retries;
-        int failures;
-        boolean queued;
-        boolean wokenMeanwhile;
-        boolean waitingForSlot;
+    /** One pass, and what has happened since it began. */
+    private final class Running implements Turn {
+        final LiveIssue issue;
+        final boolean resumed;
+
+        /** What it watches is known only when it ends. */
+        final Set<Integer> touched = new HashSet<>();
+
+        boolean woken;
         boolean askedForSlot;
-        boolean backingOff;
+        boolean slotReady;
 
-        @Nullable
-        Issue listedMeanwhile;
-
-        @Nullable
-        Future<?> timer;
-
-        Entry(int number) {
-            this.number = number;
-            ticket = new Slots.Ticket(project.target(), number);
+        Running(LiveIssue issue, boolean resumed) {
+            this.issue = issue;
+            this.resumed = resumed;
+            askedForSlot = resumed;
         }
 
         @Override
@@ -94,86 +79,97 @@ final class Scheduler {
 
         @Override
         public boolean retryDue() {
-            return !clock.instant().isBefore(retryAt);
+            return issue.retryDue();
         }
 
         @Override
         public boolean resumed() {
-            return waitingForSlot;
+            return resumed;
+        }
+
+        @Override
+        public boolean sawClosed() {
+            synchronized (Scheduler.this) {
+                return issue.sawClosed();
+            }
         }
 
         @Override
         public Slot slot(Urgency urgency) {
-            letEldersGoFirst(this);
-            boolean taken = slots.take(ticket, urgency, () -> enqueue(this, true));
-            noteAsked(this);
-            if (!taken) {
+            if (!takeSlot(this, urgency)) {
                 throw new NoSlot();
             }
-            return () -> slots.release(ticket);
+            return () -> slots.release(issue.number);
         }
 
         @Override
-        public void wake(int issue) {
+        public void wake(int other) {
             if (!once) {
-                Scheduler.this.wake(issue);
+                Scheduler.this.wake(other);
             }
         }
     }
 
-    Scheduler(Project project, Workflow workflow, Slots slots, boolean once) {
-        this.project = project;
-        this.workflow = workflow;
-        this.slots = slots;
+    Scheduler(Target target, BiFunction<Integer, Turn, Resting> passes, Slots slots, Clock clock, boolean once) {
+        this.target = target;
+        this.passes = passes;
+        this.slots = slots.share(target.parallelLimit());
+        this.clock = clock;
         this.once = once;
-        tick = project.target().settings().get(Setting.POLL_INTERVAL);
-        clock = project.services().clock();
-        workers = Executors.newCachedThreadPool(Threads.named("pass"));
     }
 
     /** Gives the issue a pass ahead of any backlog. */
     synchronized void wake(int number) {
-        enqueue(entries.computeIfAbsent(number, Entry::new), true);
+        enqueue(issue(number).number, Lane.NEWS);
     }
 
-    /** Gives the issue a pass unless its last one saw exactly this. So our own writes are no change. */
+    /** Gives the issue a pass unless its last one saw exactly this. Only urgent news disturbs a wait for a slot. */
     synchronized void listed(Issue row, boolean urgent) {
-        var entry = entries.computeIfAbsent(row.number(), Entry::new);
-        if (running.contains(entry)) {
-            entry.listedMeanwhile = row;
-        } else if (isNews(entry, row)) {
-            enqueue(entry, urgent);
+        if (issue(row.number()).list(row) && (urgent ? !running.containsKey(row.number()) : !busy(row.number()))) {
+            enqueue(row.number(), urgent ? Lane.NEWS : Lane.BACKLOG);
         }
     }
 
-    /** Wakes the known issues that this number concerns: itself, or those that watch it. */
+    synchronized boolean knows(int number) {
+        return issues.containsKey(number);
+    }
+
+    /** Wakes the known issues that this number concerns: those that watch it, and perhaps itself. */
     synchronized void touched(int number, boolean itselfToo) {
-        for (var entry : entries.values()) {
-            if (entry.resting.watching().contains(number) || (itselfToo && entry.number == number)) {
-                enqueue(entry, true);
+        running.values().forEach(pass -> pass.touched.add(number));
+        watchers.getOrDefault(number, Set.of()).forEach(watcher -> enqueue(watcher, Lane.NEWS));
+        if (itselfToo) {
+            enqueue(number, Lane.NEWS);
+        }
+    }
+
+    /** Wakes, behind everything else, the issues that match. One that is busy is asked when it comes to rest. */
+    synchronized void wakeAll(Predicate<Issue> wanted) {
+        for (var issue : issues.values()) {
+            if (busy(issue.number)) {
+                issue.wanted.add(wanted);
+            } else if (issue.matches(wanted)) {
+                enqueue(issue.number, Lane.BACKLOG);
             }
         }
     }
 
-    /** Wakes, behind everything else, the waiting issues that match. */
-    synchronized void wakeAll(Predicate<Issue> wanted) {
-        entries.values().stream()
-                .filter(entry -> !entry.waitingForSlot
-                        && (running.contains(entry)
-                                || entry.resting.issue().filter(wanted).isPresent()))
-                .sorted(Comparator.comparing(entry -> entry.number))
-                .forEach(entry -> enqueue(entry, false));
-    }
-
     /** Reads the issue that was seen longest ago, so that a change that no list shows is found in the end. */
     synchronized void wakeStalest() {
-        entries.values().stream()
-                .filter(entry -> !entry.queued && !entry.waitingForSlot && !running.contains(entry))
-                .min(Comparator.comparing(entry -> entry.lastPass))
-                .ifPresent(entry -> enqueue(entry, false));
+        issues.values().stream()
+                .filter(issue -> !queue.has(issue.number) && !busy(issue.number))
+                .min(Comparator.comparing(LiveIssue::lastPass))
+                .ifPresent(issue -> enqueue(issue.number, Lane.BACKLOG));
     }
 
-    /** While this is off, passes that are running finish and no other starts. */
+    /** An outage has ended, so no failed pass need wait out its backoff. */
+    synchronized void retryNow() {
+        queue.succeeded();
+        backingOff.stream().sorted().forEach(number -> queue.add(number, Lane.BACKLOG));
+        pump();
+    }
+
+    /** While this is off no pass starts, and those that are running end before their next agent or command. */
     synchronized void admit(boolean admit) {
         admitting = admit;
         pump();
@@ -181,176 +177,181 @@ final class Scheduler {
 
     /** Waits until no pass is running or, while passes are admitted, due. False when the time ran out. */
     synchronized boolean awaitIdle(Duration patience) {
-        return await(
+        return Threads.await(
+                this,
                 patience,
                 () -> running.isEmpty()
-                        && !(admitting
-                                && entries.values().stream()
-                                        .anyMatch(entry -> entry.queued || entry.waitingForSlot || entry.backingOff)));
+                        && (!admitting || (queue.isEmpty() && waitingForSlot.isEmpty() && backingOff.isEmpty())));
     }
 
     synchronized void close() {
         admitting = false;
-        entries.values().forEach(Scheduler::cancelTimer);
+        issues.values().forEach(issue -> issue.setTimer(null));
         workers.shutdownNow();
         notifyAll();
     }
 
-    private synchronized void enqueue(Entry entry, boolean urgent) {
-        if (running.contains(entry)) {
-            entry.wokenMeanwhile = true;
-            return;
-        }
-        if (!entry.queued) {
-            entry.queued = true;
-            queue.addLast(entry);
-        }
-        if (urgent && queue.removeLastOccurrence(entry)) {
-            queue.addFirst(entry);
-        }
-        pump();
+    private LiveIssue issue(int number) {
+        return issues.computeIfAbsent(
+                number, key -> new LiveIssue(key, target.settings().get(Setting.POLL_INTERVAL)));
     }
 
-    private void pump() {
-        while (admitting
-                && !workers.isShutdown()
-                && !queue.isEmpty()
-                && running.size() < READERS + project.target().parallelLimit()) {
-            var entry = queue.removeFirst();
-            cancelTimer(entry);
-            entry.queued = false;
-            entry.backingOff = false;
-            entry.askedForSlot = entry.waitingForSlot;
-            running.add(entry);
-            workers.execute(() -> run(entry));
-        }
-        notifyAll();
+    private boolean busy(int number) {
+        return running.containsKey(number) || waitingForSlot.contains(number);
     }
 
-    private void run(Entry entry) {
-        Runnable outcome;
-        boolean waiting = false;
-        try {
-            var resting = workflow.pass(project, entry.number, entry);
-            outcome = () -> rested(entry, resting);
-        } catch (Turn.NoSlot e) {
-            waiting = true;
-            outcome = () -> entry.failures = 0;
-        } catch (Stopping e) {
-            outcome = () -> {};
-        } catch (RuntimeException | VirtualMachineError e) {
-            outcome = () -> failed(entry, e);
-        }
-        if (!waiting) {
-            slots.release(entry.ticket);
-        }
-        synchronized (this) {
-            running.remove(entry);
-            entry.waitingForSlot = waiting;
-            entry.lastPass = clock.instant();
-            outcome.run();
-            var listed = entry.listedMeanwhile;
-            if (entry.wokenMeanwhile || (listed != null && isNews(entry, listed))) {
-                enqueue(entries.computeIfAbsent(entry.number, number -> entry), true);
-            }
-            entry.wokenMeanwhile = false;
-            entry.listedMeanwhile = null;
+    private synchronized void enqueue(int number, Lane lane) {
+        var pass = running.get(number);
+        if (pass != null) {
+            pass.woken = true;
+        } else if (knows(number)) {
+            queue.add(number, lane);
             pump();
         }
     }
 
-    private void rested(Entry entry, Resting resting) {
-        var now = clock.instant();
-        entry.resting = resting;
-        entry.failures = 0;
-        if (!resting.retry()) {
-            entry.retries = 0;
-        } else if (entry.retryDue()) {
-            entry.retryAt = now.plus(tick.multipliedBy(1L << Math.min(4, entry.retries++)));
+    private void pump() {
+        while (admitting && !workers.isShutdown()) {
+            var next = queue.next(running.size() < READERS + target.parallelLimit());
+            if (next.isEmpty()) {
+                break;
+            }
+            var pass = new Running(issue(next.get()), waitingForSlot.remove(next.get()));
+            backingOff.remove(next.get());
+            pass.issue.begin(clock.instant());
+            running.put(next.get(), pass);
+            workers.execute(() -> run(pass));
+            if (queue.probed()) {
+                var unused = TIMER.schedule(this::probeAgain, BETWEEN_PROBES.toMillis(), TimeUnit.MILLISECONDS);
+            }
         }
-        var wakeAt = Stream.concat(
-                        resting.wakeAt().stream(), resting.retry() ? Stream.of(entry.retryAt) : Stream.empty())
-                .min(Comparator.naturalOrder());
-        if (wakeAt.isPresent() && !once) {
-            wakeAt(entry, wakeAt.get());
-        } else if (resting.issue()
-                .filter(issue -> Watch.stillLive(issue, resting))
-                .isEmpty()) {
-            entries.remove(entry.number);
+        notifyAll();
+    }
+
+    private synchronized void probeAgain() {
+        queue.probeAgain();
+        pump();
+    }
+
+    private void run(Running pass) {
+        int number = pass.issue.number;
+        Runnable outcome;
+        boolean waiting = false;
+        try {
+            var resting = passes.apply(number, pass);
+            outcome = () -> rested(pass, resting);
+        } catch (Turn.NoSlot e) {
+            waiting = true;
+            outcome = () -> waits(pass);
+        } catch (Stopping e) {
+            outcome = () -> {};
+        } catch (RuntimeException | VirtualMachineError e) {
+            outcome = () -> failed(pass.issue, e);
+        }
+        if (!waiting) {
+            slots.release(number);
+        }
+        synchronized (this) {
+            running.remove(number);
+            outcome.run();
+            if (pass.woken || pass.issue.overtaken()) {
+                queue.add(number, Lane.NEWS);
+            }
+            pump();
         }
     }
 
-    private void failed(Entry entry, Throwable failure) {
-        var name = project.target().slug() + "#" + entry.number;
+    private void rested(Running pass, Resting resting) {
+        var issue = pass.issue;
+        queue.succeeded();
+        watch(issue, false);
+        var next = issue.rest(resting, clock.instant()).filter(time -> !once);
+        if (!Collections.disjoint(pass.touched, issue.watching())) {
+            queue.add(issue.number, Lane.NEWS);
+        } else if (issue.wanted.stream().anyMatch(issue::matches)) {
+            queue.add(issue.number, Lane.BACKLOG);
+        }
+        issue.wanted.clear();
+        next.ifPresent(time -> wakeAt(issue, time));
+        if (next.isPresent() || issue.live() || pass.woken || issue.overtaken() || queue.has(issue.number)) {
+            watch(issue, true);
+        } else {
+            issues.remove(issue.number);
+        }
+    }
+
+    private void watch(LiveIssue issue, boolean on) {
+        for (int watched : issue.watching()) {
+            var those = watchers.computeIfAbsent(watched, key -> new HashSet<>());
+            if (on) {
+                those.add(issue.number);
+            } else {
+                those.remove(issue.number);
+                watchers.remove(watched, Set.<Integer>of());
+            }
+        }
+    }
+
+    private void waits(Running pass) {
+        queue.succeeded();
+        pass.issue.completed();
+        waitingForSlot.add(pass.issue.number);
+        if (pass.slotReady) {
+            queue.add(pass.issue.number, Lane.SLOT);
+        }
+    }
+
+    private void failed(LiveIssue issue, Throwable failure) {
+        var name = target.slug() + "#" + issue.number;
         if (failure instanceof Claims.Taken) {
             LOG.debug("{}: {}", name, failure.getMessage());
-        } else if (failure instanceof Unavailable
-                || failure instanceof Refused
-                || failure instanceof UncheckedIOException) {
+        } else if (Poller.mayPass(failure)) {
             LOG.warn("{}: will be tried again: {}", name, failure.getMessage());
         } else {
             LOG.error("{}: the pass failed and will be tried again", name, failure);
         }
-        var backoff = Collections.min(List.of(Duration.ofMillis(250L << Math.min(12, entry.failures++)), tick));
-        var at = failure instanceof RateLimited limited
-                ? limited.until()
-                : clock.instant().plus(backoff);
+        var at = issue.fail(failure, clock.instant());
+        if (!once && !(failure instanceof Claims.Taken)) {
+            queue.failed(issue.number);
+        }
         if (!once
-                || (entry.failures < ATTEMPTS_IN_ONE_TICK
+                || (issue.failures() < ATTEMPTS_IN_ONE_TICK
                         && at.isBefore(clock.instant().plusSeconds(10)))) {
-            entry.backingOff = true;
-            wakeAt(entry, at);
+            backingOff.add(issue.number);
+            wakeAt(issue, at);
         }
     }
 
-    private void wakeAt(Entry entry, Instant time) {
-        entry.timer = TIMER.schedule(
-                () -> enqueue(entry, false),
+    private void wakeAt(LiveIssue issue, Instant time) {
+        issue.setTimer(TIMER.schedule(
+                () -> enqueue(issue.number, Lane.BACKLOG),
                 Duration.between(clock.instant(), time).toMillis() + 5,
-                TimeUnit.MILLISECONDS);
-    }
-
-    private static boolean isNews(Entry entry, Issue row) {
-        return entry.resting
-                .issue()
-                .filter(seen -> seen.equals(row) || seen.updatedAt().isAfter(row.updatedAt()))
-                .isEmpty();
+                TimeUnit.MILLISECONDS));
     }
 
     /** Passes that begin together reach for a slot oldest first, whichever of them GitHub answers sooner. */
-    private synchronized void letEldersGoFirst(Entry entry) {
-        await(
+    private synchronized boolean takeSlot(Running pass, Turn.Urgency urgency) {
+        int number = pass.issue.number;
+        Threads.await(
+                this,
                 ELDERS_HEAD_START,
-                () -> entry.askedForSlot
-                        || running.stream().noneMatch(other -> other.number < entry.number && !other.askedForSlot));
-    }
-
-    private synchronized void noteAsked(Entry entry) {
-        entry.askedForSlot = true;
+                () -> pass.askedForSlot
+                        || running.values().stream()
+                                .noneMatch(other -> other.issue.number < number && !other.askedForSlot));
+        pass.askedForSlot = true;
+        // A pass that is turned away only because none is admitted goes on as soon as they are.
+        pass.slotReady = !admitting;
         notifyAll();
+        return admitting && slots.take(number, urgency, () -> slotSetAside(number));
     }
 
-    private boolean await(Duration patience, BooleanSupplier condition) {
-        long deadline = System.nanoTime() + patience.toNanos();
-        try {
-            while (!condition.getAsBoolean() && deadline - System.nanoTime() > 0) {
-                TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
-            }
-        } catch (InterruptedException e) {
-            throw new Stopping(e);
+    /** Only a pass that is still waiting is woken: under --once another would be a second step. */
+    private synchronized void slotSetAside(int number) {
+        var pass = running.get(number);
+        if (pass != null) {
+            pass.slotReady = true;
+        } else if (waitingForSlot.contains(number)) {
+            enqueue(number, Lane.SLOT);
         }
-        return condition.getAsBoolean();
-    }
-
-    private static void cancelTimer(Entry entry) {
-        if (entry.timer != null) {
-            entry.timer.cancel(false);
-        }
-    }
-
-    private static ScheduledExecutorService timer() {
-        var timer = new java.util.concurrent.ScheduledThreadPoolExecutor(1, Threads.named("timer"));
-        timer.setRemoveOnCancelPolicy(true);
-        return timer;
     }
 }

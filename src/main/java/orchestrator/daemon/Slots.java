@@ -4,10 +4,11 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import orchestrator.config.Target;
+import java.util.TreeSet;
 import orchestrator.workflow.Turn;
 
 /**
@@ -15,65 +16,92 @@ import orchestrator.workflow.Turn;
  * goes first, then the repository that was served longest ago, then its oldest issue.
  */
 public final class Slots {
-    /** One issue of one repository. */
-    record Ticket(Target repository, int issue) {}
-
-    private record Waiter(Turn.Urgency urgency, Runnable wake) {}
+    private record Waiter(int issue, Turn.Urgency urgency, Runnable wake) {}
 
     private final int globalLimit;
-    private final Set<Ticket> taken = new HashSet<>();
-    private final Map<Ticket, Waiter> queue = new HashMap<>();
-    private final Map<Target, Long> lastServed = new HashMap<>();
+    private final List<Share> shares = new ArrayList<>();
+    private int taken;
     private long served;
 
     public Slots(int globalLimit) {
         this.globalLimit = globalLimit;
     }
 
-    /** False when none is free. The ticket is then queued, and woken once a slot has been set aside for it. */
-    synchronized boolean take(Ticket ticket, Turn.Urgency urgency, Runnable wake) {
-        if (!taken.contains(ticket) && !hasRoom(ticket)) {
-            queue.put(ticket, new Waiter(urgency, wake));
-            return false;
-        }
-        give(ticket);
-        return true;
+    /** The slots as one repository, with its own cap, sees them. */
+    synchronized Share share(int limit) {
+        var share = new Share(limit);
+        shares.add(share);
+        return share;
     }
 
-    /** Gives up the ticket's slot or its place in the queue, whichever it has. */
-    void release(Ticket ticket) {
-        var woken = new ArrayList<Runnable>();
-        synchronized (this) {
-            queue.remove(ticket);
-            taken.remove(ticket);
-            for (var next = next(); next.isPresent(); next = next()) {
-                woken.add(next.get().getValue().wake);
-                give(next.get().getKey());
+    /** One repository's holders and waiters. */
+    final class Share {
+        private final int limit;
+        private final Set<Integer> holders = new HashSet<>();
+        private final Map<Integer, Waiter> waiters = new HashMap<>();
+        private final TreeSet<Waiter> queue =
+                new TreeSet<>(Comparator.comparing(Waiter::urgency).thenComparing(Waiter::issue));
+        private long lastServed;
+
+        private Share(int limit) {
+            this.limit = limit;
+        }
+
+        /** False when none is free. The issue is then queued, and woken once a slot has been set aside for it. */
+        boolean take(int issue, Turn.Urgency urgency, Runnable wake) {
+            synchronized (Slots.this) {
+                leaveQueue(issue);
+                if (holders.contains(issue)) {
+                    return true;
+                }
+                if (hasRoom()) {
+                    give(issue);
+                    return true;
+                }
+                var waiter = new Waiter(issue, urgency, wake);
+                waiters.put(issue, waiter);
+                queue.add(waiter);
+                return false;
             }
         }
-        woken.forEach(Runnable::run);
-    }
 
-    private Optional<Map.Entry<Ticket, Waiter>> next() {
-        return queue.entrySet().stream()
-                .filter(waiting -> hasRoom(waiting.getKey()))
-                .min(Comparator.<Map.Entry<Ticket, Waiter>, Turn.Urgency>comparing(
-                                waiting -> waiting.getValue().urgency)
-                        .thenComparing(waiting -> lastServed.getOrDefault(waiting.getKey().repository, 0L))
-                        .thenComparing(waiting -> waiting.getKey().issue));
-    }
+        /** Gives up the issue's slot or its place in the queue, whichever it has. Wakes run with no lock held. */
+        void release(int issue) {
+            Optional<Waiter> next;
+            synchronized (Slots.this) {
+                leaveQueue(issue);
+                if (!holders.remove(issue)) {
+                    return;
+                }
+                taken--;
+                next = shares.stream()
+                        .filter(share -> !share.queue.isEmpty() && share.hasRoom())
+                        .min(Comparator.<Share, Turn.Urgency>comparing(share -> share.queue.first().urgency)
+                                .thenComparing(share -> share.lastServed))
+                        .map(Share::serveFirst);
+            }
+            next.ifPresent(waiter -> waiter.wake.run());
+        }
 
-    private void give(Ticket ticket) {
-        queue.remove(ticket);
-        taken.add(ticket);
-        lastServed.put(ticket.repository, ++served);
-    }
+        private Waiter serveFirst() {
+            var first = queue.first();
+            leaveQueue(first.issue);
+            give(first.issue);
+            return first;
+        }
 
-    private boolean hasRoom(Ticket ticket) {
-        return taken.size() < globalLimit
-                && taken.stream()
-                                .filter(other -> other.repository.slug().equals(ticket.repository.slug()))
-                                .count()
-                        < ticket.repository.parallelLimit();
+        private void leaveQueue(int issue) {
+            Optional.ofNullable(waiters.remove(issue)).ifPresent(queue::remove);
+        }
+
+        private void give(int issue) {
+            holders.add(issue);
+            taken++;
+            lastServed = ++served;
+        }
+
+        private boolean hasRoom() {
+            return taken < globalLimit && holders.size() < limit;
+        }
     }
 }

@@ -1,23 +1,25 @@
 package orchestrator.daemon;
 
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import orchestrator.config.Target;
 import orchestrator.github.Feed;
+import orchestrator.github.GitHubRepository;
 import orchestrator.github.Issue;
 import orchestrator.github.Refused;
 import orchestrator.process.Threads;
 import orchestrator.process.Unavailable;
 import orchestrator.state.Label;
 import orchestrator.state.LabelLook;
-import orchestrator.workflow.Community;
-import orchestrator.workflow.Project;
-import orchestrator.workflow.Resting;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -25,136 +27,207 @@ import org.slf4j.LoggerFactory;
 final class Watch {
     private static final Logger LOG = LoggerFactory.getLogger(Watch.class);
 
-    private final Project project;
+    /** How many of the strangers' unlabeled issues a full listing looks into, newest change first. */
+    private static final int MAX_STRANGERS = 100;
+
+    private final Target target;
+    private final GitHubRepository github;
     private final Scheduler scheduler;
+    private final Predicate<Issue> hasWorktree;
+    private final Consumer<Issue> pulls;
     private final Feed<Issue> issues;
     private final Feed<Integer> comments;
-    private final Map<Integer, Issue> contributions = new TreeMap<>();
+    private List<String> swept = List.of();
 
-    /** A review or a push in the same second as a pull request's last change leaves its row as it was. */
-    private Set<Integer> pullsToSeeAgain = Set.of();
+    /**
+     * A second change in the same second can leave a row as it was: a review, a push, or a label that comes and goes
+     * while a pass is reading.
+     */
+    private List<Issue> toSeeAgain = List.of();
 
     private Optional<String> baseTip = Optional.empty();
+    private boolean lostTrack;
+    private boolean failing;
 
-    Watch(Project project, Scheduler scheduler) {
-        this.project = project;
+    /**
+     * Watches one repository.
+     *
+     * @param hasWorktree picks the issues that a move of the base concerns
+     * @param pulls hears of each pull request that is listed
+     */
+    Watch(
+            Target target,
+            GitHubRepository github,
+            Scheduler scheduler,
+            Predicate<Issue> hasWorktree,
+            Consumer<Issue> pulls) {
+        this.target = target;
+        this.github = github;
         this.scheduler = scheduler;
-        issues = project.github().issueFeed();
-        comments = project.github().commentFeed();
-    }
-
-    /** Whether an issue is worth keeping in mind after its pass. */
-    static boolean stillLive(Issue issue, Resting resting) {
-        var label = Label.of(issue.labels());
-        return issue.open()
-                ? label.filter(stage -> !stage.ended()).isPresent()
-                : label.equals(Optional.of(Label.DISCUSSION)) || resting.retry();
+        this.hasWorktree = hasWorktree;
+        this.pulls = pulls;
+        issues = github.issueFeed();
+        comments = github.commentFeed();
     }
 
     /**
-     * Reads everything once.
+     * Reads everything once. After a failure it takes a new watch to start again.
      *
      * @param labels those that the repository has, since only they can be on a closed issue
      */
     void start(List<String> labels, boolean polling) {
-        var github = project.github();
+        swept = labels.stream().filter(Watch::isSwept).toList();
         if (polling) {
             // Asked before the listings, so that nothing falls between them and the first watch.
-            comments.ask();
-            baseTip = github.tip(project.target().baseBranch());
+            baseTip = github.tip(target.baseBranch());
+            try {
+                comments.ask();
+            } catch (Unavailable | Refused e) {
+                LOG.warn("{}: comments cannot be watched yet: {}", target.slug(), e.getMessage());
+            }
         }
         var newest = issues.ask();
-        var rows = new TreeMap<Integer, Issue>();
-        newest.changed().forEach(row -> rows.put(row.number(), row));
-        if (!newest.whole()) {
-            var closed = labels.stream()
-                    .filter(name -> Label.of(List.of(name))
-                            .filter(label -> !label.ended())
-                            .isPresent())
-                    .map(name -> Threads.IO.submit(() -> github.closedIssues(name)))
-                    .toList();
-            github.openIssues().forEach(row -> rows.put(row.number(), row));
-            closed.forEach(listing -> Threads.await(listing).forEach(row -> rows.put(row.number(), row)));
-        }
-        rows.values().forEach(row -> listed(row, false));
-        pullsToSeeAgain = recent(newest.changed());
+        toSeeAgain = recent(newest.changed());
+        newest.changed().forEach(this::explainSkip);
+        listAll(newest.whole() ? newest.changed() : everything(newest.changed()));
     }
 
-    /** Each answer is acted on before the next question, so a failure loses nothing. */
+    /** Lists everything again, which finds an issue that slipped between two pages, or that was wrongly "gone". */
+    void listAgain() {
+        listAll(everything(List.of()));
+    }
+
+    /** Each question is asked whatever came of the others, and the first failure is thrown. A failure loses nothing. */
     void ask() {
-        var commented = Threads.IO.submit(() -> {
-            comments.ask().changed().stream().distinct().forEach(number -> scheduler.touched(number, true));
-            return true;
-        });
-        try {
-            var changed = issues.ask().changed();
-            pullsToSeeAgain.forEach(number -> scheduler.touched(number, false));
-            pullsToSeeAgain = recent(changed);
-            for (var row : changed) {
-                listed(row, true);
-                scheduler.touched(row.number(), !row.pullRequest() && !pollable(row));
+        var failures = new ArrayList<RuntimeException>();
+        for (var question : List.<Runnable>of(this::askIssues, this::askComments, this::askBase, this::catchUp)) {
+            try {
+                question.run();
+            } catch (Unavailable | Refused e) {
+                failures.add(e);
             }
-        } finally {
-            Threads.await(commented);
         }
-        var tip = project.github().tip(project.target().baseBranch());
+        if (failing && failures.isEmpty()) {
+            scheduler.retryNow();
+        }
+        failing = !failures.isEmpty();
+        if (failing) {
+            throw failures.get(0);
+        }
+    }
+
+    private void askIssues() {
+        var news = issues.ask();
+        lostTrack |= !news.whole();
+        var changed = news.changed().stream().map(Issue::number).collect(Collectors.toSet());
+        for (var row : toSeeAgain) {
+            if (row.pullRequest()) {
+                scheduler.touched(row.number(), false);
+            } else if (!changed.contains(row.number())) {
+                list(row, false);
+            }
+        }
+        toSeeAgain = recent(news.changed());
+        for (var row : oldestFirst(news.changed())) {
+            explainSkip(row);
+            list(row, true);
+            scheduler.touched(row.number(), false);
+        }
+    }
+
+    private void askComments() {
+        var news = comments.ask();
+        lostTrack |= !news.whole();
+        news.changed().stream().distinct().forEach(number -> scheduler.touched(number, true));
+    }
+
+    private void askBase() {
+        var tip = github.tip(target.baseBranch());
         if (!tip.equals(baseTip)) {
             baseTip = tip;
-            scheduler.wakeAll(issue -> project.git().hasWorktree(issue.number()));
+            scheduler.wakeAll(hasWorktree);
         }
     }
 
-    /** A failure on one pull request stops neither the others nor the tick. */
-    void announceContributions() {
-        for (var pull : List.copyOf(contributions.values())) {
-            try {
-                new Community(project).announce(pull);
-                contributions.remove(pull.number());
-            } catch (Unavailable | Refused e) {
-                LOG.warn("{}#{} could not be announced: {}", project.target().slug(), pull.number(), e.getMessage());
-            }
+    /** More has changed than the lists will page back through. */
+    private void catchUp() {
+        if (lostTrack) {
+            listAgain();
+            scheduler.wakeAll(issue -> true);
+            lostTrack = false;
         }
     }
 
-    private void listed(Issue row, boolean urgent) {
-        if (new Community(project).concerns(row)) {
-            contributions.put(row.number(), row);
-        } else if (row.pullRequest()) {
-            contributions.remove(row.number());
-        } else if (pollable(row)) {
+    private Collection<Issue> everything(List<Issue> known) {
+        var closed = swept.stream()
+                .map(name -> Threads.IO.submit(() -> github.closedIssues(name)))
+                .toList();
+        var rows = new HashMap<Integer, Issue>();
+        Stream.concat(Stream.of(known, github.openIssues()), closed.stream().map(Threads::await))
+                .flatMap(List::stream)
+                .forEach(row -> rows.put(row.number(), row));
+        return rows.values();
+    }
+
+    /** A stranger's issue is ours only if it once had our label, and taking that off made it a recent change. */
+    private void listAll(Collection<Issue> rows) {
+        var passedOver = rows.stream()
+                .filter(row -> strangers(row) && pollable(row))
+                .sorted(Comparator.comparing(Issue::updatedAt).reversed())
+                .skip(MAX_STRANGERS)
+                .map(Issue::number)
+                .collect(Collectors.toSet());
+        oldestFirst(rows).stream()
+                .filter(row -> !passedOver.contains(row.number()))
+                .forEach(row -> list(row, false));
+    }
+
+    private void list(Issue row, boolean urgent) {
+        if (row.pullRequest()) {
+            pulls.accept(row);
+        } else if (pollable(row) || scheduler.knows(row.number())) {
             scheduler.listed(row, urgent);
         }
     }
 
-    /** What a listing alone can rule out gets no pass. */
+    /** What a listing alone can rule out gets no pass. With no comment there is no pinned state. */
     private boolean pollable(Issue row) {
-        var label = Label.of(row.labels());
-        if (!row.open()) {
-            return Label.leaving(row.labels()).stream()
-                    .anyMatch(name -> Label.of(List.of(name))
-                            .filter(stage -> !stage.ended())
-                            .isPresent());
+        if (row.pullRequest() || !row.open()) {
+            return !row.pullRequest() && Label.leaving(row.labels()).stream().anyMatch(Watch::isSwept);
         }
-        boolean ours = label.isPresent()
-                || project.target().settings().trusts(row.author().login())
-                || row.comments() > 0;
-        if (!ours) {
-            LOG.info(
-                    "{}#{}: skipped, since its author is not in ALLOWED_ISSUE_AUTHORS",
-                    project.target().slug(),
-                    row.number());
-        }
-        return ours && (!LabelLook.held(row.labels()) || row.comments() > 0);
+        return LabelLook.held(row.labels())
+                ? row.comments() > 0 && Label.of(row.labels()).isPresent()
+                : row.comments() > 0 || !strangers(row);
     }
 
-    private static Set<Integer> recent(List<Issue> rows) {
+    private boolean strangers(Issue row) {
+        return !row.pullRequest()
+                && row.open()
+                && Label.of(row.labels()).isEmpty()
+                && !target.settings().trusts(row.author().login());
+    }
+
+    private void explainSkip(Issue row) {
+        if (strangers(row) && !pollable(row)) {
+            LOG.info("{}#{}: skipped, since its author is not in ALLOWED_ISSUE_AUTHORS", target.slug(), row.number());
+        }
+    }
+
+    private static boolean isSwept(String label) {
+        return Label.of(List.of(label)).filter(stage -> !stage.ended()).isPresent();
+    }
+
+    private static List<Issue> oldestFirst(Collection<Issue> rows) {
+        return rows.stream().sorted(Comparator.comparing(Issue::number)).toList();
+    }
+
+    private static List<Issue> recent(List<Issue> rows) {
         var newest = rows.stream()
                 .map(Issue::updatedAt)
                 .max(Comparator.naturalOrder())
                 .orElse(Instant.EPOCH);
         return rows.stream()
-                .filter(row -> row.pullRequest() && row.updatedAt().isAfter(newest.minusSeconds(2)))
-                .map(Issue::number)
-                .collect(Collectors.toSet());
+                .filter(row -> row.updatedAt().isAfter(newest.minusSeconds(2)))
+                .toList();
     }
 }

@@ -108,10 +108,13 @@ public final class Checks {
     }
 
     private static <T> Optional<T> permitted(Supplier<T> reading) {
-        try {
-            return Optional.of(reading.get());
-        } catch (Refused e) {
-            return Optional.empty();
-        }
+        return Rest.unlessRefused(() -> {
+            try {
+                return reading.get();
+            } catch (Refused e) {
+                // GitHub answers so for a commit that was pushed a moment ago.
+                throw e.status() == 422 ? new Unavailable(String.valueOf(e.getMessage()), e) : e;
+            }
+        });
     }
 }

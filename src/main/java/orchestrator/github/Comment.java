@@ -23,6 +23,12 @@ public record Comment(long id, Author author, String body, Instant createdAt, In
                 Json.text(json, "path") + (line.isInt() ? ":" + line.asInt() : ""));
     }
 
+    /** The number of the issue or pull request that a conversation's comment is on; 0 when the row does not say. */
+    static int issueNumber(JsonNode json) {
+        var last = Json.text(json, "issue_url").replaceFirst(".*/", "");
+        return last.matches("\\d{1,9}") ? Integer.parseInt(last) : 0;
+    }
+
     static Instant time(JsonNode json, String member) {
         return Timestamps.parse(Json.text(json, member)).orElse(Instant.EPOCH);
     }

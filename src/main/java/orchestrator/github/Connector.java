@@ -1,7 +1,6 @@
 package orchestrator.github;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -9,28 +8,21 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
-import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Clock;
-import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import orchestrator.config.Token;
-import orchestrator.process.Stopping;
-import orchestrator.process.Tail;
-import orchestrator.process.Threads;
 import orchestrator.process.Unavailable;
-import orchestrator.text.Disk;
 import orchestrator.text.Json;
 import orchestrator.text.Text;
+import org.jspecify.annotations.Nullable;
 import org.kohsuke.github.connector.GitHubConnector;
 import org.kohsuke.github.connector.GitHubConnectorRequest;
 import org.kohsuke.github.connector.GitHubConnectorResponse;
@@ -40,12 +32,9 @@ import org.kohsuke.github.connector.GitHubConnectorResponse;
  * sent once: when its answer is lost the caller hears Unavailable, and must look before it sends again.
  */
 public final class Connector implements GitHubConnector {
-    private static final Duration DEADLINE = Duration.ofSeconds(30);
     private static final int MAX_REDIRECTS = 3;
-    private static final HttpClient HTTP = HttpClient.newBuilder()
-            .version(HttpClient.Version.HTTP_1_1)
-            .executor(Threads.IO)
-            .build();
+    private static final int MAX_TOKENS = 256;
+    private static final byte[] NO_BODY = {};
 
     /**
      * A successful answer. A 304 comes up as the cached answer.
@@ -59,17 +48,38 @@ public final class Connector implements GitHubConnector {
         }
     }
 
+    private record Owner(String token, Author account) {}
+
     private final URI api;
     private final Token token;
-    private final Pacing pacing;
-    private final ResponseCache cache = new ResponseCache();
+    private final Clock clock;
+    private final ResponseCache cache;
+
+    /** By the token's value, so that a new token is not held to the limits of the old. The least used go first. */
+    private final Map<String, Pacing> pacings;
+
+    private volatile Pacing pacing;
+    private volatile @Nullable Owner owner;
 
     public Connector(URI api, Token token, Clock clock) {
-        this.api = api;
-        this.token = token;
-        pacing = new Pacing(clock, "api.github.com".equalsIgnoreCase(api.getHost()));
+        this(api, token, clock, new ResponseCache(), new LinkedHashMap<>(16, 0.75f, true));
     }
 
+    private Connector(URI api, Token token, Clock clock, ResponseCache cache, Map<String, Pacing> pacings) {
+        this.api = api;
+        this.token = token;
+        this.clock = clock;
+        this.cache = cache;
+        this.pacings = pacings;
+        pacing = new Pacing(clock, api);
+    }
+
+    /** A connector for another repository's token. The two share one cache, and one rate limit while their tokens are equal. */
+    public Connector with(Token other) {
+        return new Connector(api, other, clock, cache, pacings);
+    }
+
+    /** The limits of the token that was last used. */
     public Pacing pacing() {
         return pacing;
     }
@@ -78,55 +88,45 @@ public final class Connector implements GitHubConnector {
         return api;
     }
 
-    /** Throws Refused for a plain no, and Unavailable for everything that may pass. */
-    Answer send(String method, URI first, byte[] body) {
-        var uri = first;
-        for (int hops = 0; ; hops++) {
-            var cached = method.equals("GET") ? cache.get(uri) : Optional.<ResponseCache.Entry>empty();
-            var response = exchange(method, uri, body, cached);
-            int status = response.statusCode();
-            if (status == 304 && cached.isPresent()) {
-                return new Answer(uri, 200, cached.get().etag, cached.get().link, cached.get()::body, Optional.empty());
-            }
-            var moved =
-                    response.headers().firstValue("Location").map(uri::resolve).filter(this::isApi);
-            // Clients turn a write into a GET on 301, so only 307 and 308 say that it may be sent on.
-            if (moved.isEmpty()
-                    || hops == MAX_REDIRECTS
-                    || !(status == 307 || status == 308 || (status / 100 == 3 && method.equals("GET")))) {
-                return answer(method, uri, response);
-            }
-            uri = moved.get();
-        }
+    Clock clock() {
+        return clock;
+    }
+
+    /** Asks whose token it is. From then on, a token that replaces it is used only if it is the same account's. */
+    Author account() {
+        return checkedOwner(token.value()).account;
+    }
+
+    Answer get(URI uri) {
+        return send("GET", uri, NO_BODY, moved -> true);
+    }
+
+    /**
+     * Throws Refused for a plain no, and Unavailable for everything that may pass.
+     *
+     * @param follow whether a redirect leads to the same thing; otherwise that thing is gone
+     */
+    Answer send(String method, URI uri, byte[] body, Predicate<URI> follow) {
+        return send(credentials(), method, uri, body, follow);
     }
 
     /** The tail of a file that the API hands on to another host, which never sees our token. */
     String download(URI uri) {
-        var response = exchange("GET", uri, new byte[0], Optional.empty());
-        var moved = response.headers().firstValue("Location").map(uri::resolve);
-        if (moved.isEmpty()) {
-            return response.statusCode() == 200 ? new String(response.body(), UTF_8) : "";
-        }
-        var tail = new Tail();
-        var request = HttpRequest.newBuilder(moved.get()).build();
-        var reading = HTTP.sendAsync(
-                request,
-                HttpResponse.BodyHandlers.ofByteArrayConsumer(chunk ->
-                        chunk.ifPresent(bytes -> Disk.unchecked(() -> tail.drain(new ByteArrayInputStream(bytes))))));
-        return await(request, reading).statusCode() == 200 ? tail.text() : "";
+        var response = exchange(credentials(), "GET", uri, NO_BODY, Optional.empty());
+        return location(response)
+                .map(Http::tail)
+                .orElseGet(() -> response.statusCode() == 200 ? new String(response.body(), UTF_8) : "");
     }
 
     /** Failures are unchecked, because github-api sends a request again after some IOExceptions. */
     @Override
     public GitHubConnectorResponse send(GitHubConnectorRequest request) throws IOException {
-        if (!isApi(URI.create(request.url().toString()))) {
-            throw new Unavailable(
-                    "GitHub pointed to another host: " + request.url().getHost());
+        var uri = URI.create(request.url().toString());
+        if (!isApi(uri)) {
+            throw new Unavailable("GitHub pointed to another host: " + uri.getHost());
         }
-        var answer = send(
-                request.method(),
-                URI.create(request.url().toString()),
-                request.hasBody() ? request.body().readAllBytes() : new byte[0]);
+        var answer =
+                send(request.method(), uri, request.hasBody() ? request.body().readAllBytes() : NO_BODY, moved -> true);
         return new GitHubConnectorResponse(
                 request,
                 answer.status,
@@ -141,38 +141,101 @@ public final class Connector implements GitHubConnector {
         };
     }
 
-    private boolean isApi(URI uri) {
+    boolean isApi(URI uri) {
         return api.getScheme().equals(uri.getScheme()) && api.getAuthority().equalsIgnoreCase(uri.getAuthority());
     }
 
-    private HttpResponse<byte[]> exchange(String method, URI uri, byte[] body, Optional<ResponseCache.Entry> cached) {
-        pacing.admit(method);
-        var builder = HttpRequest.newBuilder(uri)
+    private String credentials() {
+        var value = token.value();
+        var known = owner;
+        return known == null || known.token.equals(value) ? value : checkedOwner(value).token;
+    }
+
+    /** Under another account our pinned comments would be a stranger's, and every issue would start over. */
+    private Owner checkedOwner(String value) {
+        var found = new Owner(value, whoHas(value));
+        var known = owner;
+        if (known != null && !known.account.sameAccount(found.account)) {
+            throw new Unavailable(
+                    "%s now belongs to %s, but the work under way is recorded by %s. Put back a token of that account"
+                            .formatted(token, found.account.login(), known.account.login()));
+        }
+        owner = found;
+        return found;
+    }
+
+    private Author whoHas(String value) {
+        try {
+            var user = send(value, "GET", URI.create(api + "/user"), NO_BODY, moved -> true)
+                    .json();
+            return new Author(
+                    user.required("login").asText(), false, user.path("id").asLong());
+        } catch (Refused notAUser) {
+            return appBehind(value)
+                    .orElseThrow(() -> new Unavailable(
+                            "GitHub does not say whose token this is: " + notAUser.getMessage(), notAUser));
+        }
+    }
+
+    /** An app's installation token may not read /user, but GraphQL names its account. */
+    private Optional<Author> appBehind(String value) {
+        var graphql = URI.create(api.toString().replaceFirst("/v3$", "") + "/graphql");
+        var query = "{\"query\":\"{viewer{login}}\"}".getBytes(UTF_8);
+        return Rest.unlessRefused(() -> send(value, "POST", graphql, query, moved -> false))
+                .map(answer -> Json.text(answer.json().path("data").path("viewer"), "login"))
+                .filter(login -> !login.isEmpty())
+                .map(login -> new Author(login.replace("[bot]", "") + "[bot]", true));
+    }
+
+    private Answer send(String value, String method, URI first, byte[] body, Predicate<URI> follow) {
+        var uri = first;
+        for (int hops = 0; ; hops++) {
+            var cached = method.equals("GET") ? cache.get(uri) : Optional.<ResponseCache.Entry>empty();
+            var response = exchange(value, method, uri, body, cached);
+            int status = response.statusCode();
+            if (status == 304 && cached.isPresent()) {
+                var link = response.headers().firstValue("Link").or(() -> cached.get().link);
+                return new Answer(uri, 200, cached.get().etag, link, cached.get()::body, Optional.empty());
+            }
+            var moved = location(response).filter(this::isApi);
+            if (moved.isPresent() && !follow.test(moved.get())) {
+                throw new Refused(410, uri.getPath() + " has moved to another repository");
+            }
+            // Clients turn a write into a GET on 301, so only 307 and 308 say that it may be sent on.
+            if (moved.isEmpty() || hops == MAX_REDIRECTS || !(status == 307 || status == 308 || method.equals("GET"))) {
+                return answer(method, uri, response);
+            }
+            uri = moved.get();
+        }
+    }
+
+    private static Optional<URI> location(HttpResponse<?> response) {
+        return response.headers()
+                .firstValue("Location")
+                .filter(place -> response.statusCode() / 100 == 3)
+                .map(response.uri()::resolve);
+    }
+
+    private HttpResponse<byte[]> exchange(
+            String value, String method, URI uri, byte[] body, Optional<ResponseCache.Entry> cached) {
+        var request = HttpRequest.newBuilder(uri)
                 .method(method, HttpRequest.BodyPublishers.ofByteArray(body))
-                .header("Authorization", "Bearer " + token.value())
+                .header("Authorization", "Bearer " + value)
                 .header("Accept", "application/vnd.github+json")
                 .header("Content-Type", "application/json")
                 .header("X-GitHub-Api-Version", "2022-11-28")
                 .header("User-Agent", "chipping-orchestrator");
-        cached.ifPresent(entry -> builder.header("If-None-Match", entry.etag));
-        var request = builder.build();
-        var response = await(request, HTTP.sendAsync(request, HttpResponse.BodyHandlers.ofByteArray()));
-        pacing.observe(response.statusCode(), response.headers(), response.body());
-        return response;
+        cached.ifPresent(entry -> request.header("If-None-Match", entry.etag));
+        return pacingOf(value).send(method, () -> Http.send(request.build()));
     }
 
-    private static <T> HttpResponse<T> await(HttpRequest request, Future<HttpResponse<T>> sending) {
-        try {
-            return sending.get(DEADLINE.toSeconds(), TimeUnit.SECONDS);
-        } catch (ExecutionException | TimeoutException e) {
-            throw new Unavailable(
-                    "%s %s got no answer: %s"
-                            .formatted(request.method(), request.uri().getPath(), requireNonNullElse(e.getCause(), e)),
-                    e);
-        } catch (InterruptedException e) {
-            throw new Stopping(e);
-        } finally {
-            sending.cancel(true);
+    private Pacing pacingOf(String value) {
+        synchronized (pacings) {
+            pacing = pacings.computeIfAbsent(value, key -> new Pacing(clock, api));
+            if (pacings.size() > MAX_TOKENS) {
+                pacings.remove(pacings.keySet().iterator().next());
+            }
+            return pacing;
         }
     }
 

@@ -1,7 +1,6 @@
 package orchestrator.github;
 
 import java.io.IOException;
-import java.net.URI;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -9,7 +8,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.regex.Pattern;
 import orchestrator.process.Threads;
 import orchestrator.process.Unavailable;
 import orchestrator.text.Disk;
@@ -25,22 +23,23 @@ public final class GitHubRepository {
     private final Connector connector;
     private final Rest rest;
     private final GHRepository repository;
-    private final String login;
-    private final OwnWrites ownWrites = new OwnWrites();
+    private final Author account;
+    private final OwnWrites ownWrites;
     private final Set<String> warned = ConcurrentHashMap.newKeySet();
 
     public GitHubRepository(Connector connector, String slug) {
         this.connector = connector;
         rest = new Rest(connector, slug);
+        ownWrites = new OwnWrites(connector.clock());
         // The connector signs each request; github-api only needs to know that it is not anonymous.
         GitHub github = call(() -> new GitHubBuilder()
                 .withEndpoint(connector.api().toString())
                 .withConnector(connector)
                 .withAuthorizationProvider(() -> "")
                 .build());
-        var user = Threads.IO.submit(() -> connector.send("GET", URI.create(connector.api() + "/user"), new byte[0]));
+        var user = Threads.IO.submit(connector::account);
         repository = call(() -> github.getRepository(slug));
-        login = Threads.await(user).json().required("login").asText();
+        account = Threads.await(user);
     }
 
     public long id() {
@@ -49,7 +48,7 @@ public final class GitHubRepository {
 
     /** Whether the token's account wrote this. That account may be a person's, too. */
     public boolean wrote(Author author) {
-        return author.login().equals(login);
+        return account.sameAccount(author);
     }
 
     public Pacing pacing() {
@@ -89,11 +88,7 @@ public final class GitHubRepository {
 
     /** Empty when the issue was deleted, or transferred to another repository. */
     public Optional<Issue> issue(int number) {
-        var elsewhere = Pattern.compile("/repositories/(?!" + id() + "/)\\d+/");
-        return Rest.unlessGone(() -> rest.get("/issues/" + number))
-                .filter(answer -> !elsewhere.matcher(answer.uri().getPath()).find()
-                        && answer.uri().getPath().endsWith("/" + number))
-                .map(answer -> Issue.of(answer.json()));
+        return Rest.unlessGone(() -> Issue.of(rest.get("/issues/" + number).json()));
     }
 
     /** Open issues and pull requests, oldest first. */
@@ -108,13 +103,14 @@ public final class GitHubRepository {
     /** The issues that our account opened and that were touched since the given time. */
     public List<Issue> ownIssues(Instant since) {
         return rest.list(
-                "/issues?state=all&creator=" + Rest.escape(login) + "&since=" + since.truncatedTo(ChronoUnit.SECONDS),
+                "/issues?state=all&creator=" + Rest.escape(connector.account().login()) + "&since="
+                        + since.truncatedTo(ChronoUnit.SECONDS),
                 Issue::of);
     }
 
     /** Issues and pull requests, as they change. */
     public Feed<Issue> issueFeed() {
-        return new Feed<>(rest, "/issues?state=all&sort=updated&direction=desc", Optional::of, Issue::of);
+        return new Feed<>(rest, "/issues?state=all&sort=updated&direction=desc", row -> Optional.of(Issue.of(row)));
     }
 
     /** The numbers of the issues and pull requests on which someone else writes or edits a comment. */
@@ -122,8 +118,7 @@ public final class GitHubRepository {
         return new Feed<>(
                 rest,
                 "/issues/comments?sort=updated&direction=desc",
-                row -> Optional.of(row).filter(written -> !ownWrites.has(Comment.of(written))),
-                row -> Integer.valueOf(Json.text(row, "issue_url").replaceFirst(".*/", "")));
+                row -> ownWrites.has(Comment.of(row)) ? Optional.empty() : Optional.of(Comment.issueNumber(row)));
     }
 
     /** The new issue's number. */
@@ -156,23 +151,25 @@ public final class GitHubRepository {
     /** The labels that our account has put on the issue, oldest first. */
     public List<String> labelsWeApplied(int number) {
         return rest.list("/issues/" + number + "/events", event -> event).stream()
-                .filter(event -> Json.text(event, "event").equals("labeled")
-                        && Json.text(event.path("actor"), "login").equals(login))
+                .filter(event -> Json.text(event, "event").equals("labeled") && wrote(Author.of(event, "actor")))
                 .map(event -> Json.text(event.path("label"), "name"))
                 .toList();
     }
 
     /** The conversation on an issue or a pull request, oldest first. */
     public List<Comment> comments(int number) {
-        return rest.list("/issues/" + number + "/comments", Comment::of);
+        return ownWrites.fresh(
+                number,
+                () -> rest.list("/issues/" + number + "/comments", Comment::of),
+                id -> Rest.unlessGone(() -> rest.get("/issues/comments/" + id)).isPresent());
     }
 
     public Comment comment(int number, String body) {
-        return ownWrites.note(Comment.of(rest.write("POST", "/issues/" + number + "/comments", Map.of("body", body))));
+        return writeComment("POST", "/issues/" + number + "/comments", body);
     }
 
     public Comment editComment(long id, String body) {
-        return ownWrites.note(Comment.of(rest.write("PATCH", "/issues/comments/" + id, Map.of("body", body))));
+        return writeComment("PATCH", "/issues/comments/" + id, body);
     }
 
     public PullRequest pull(int number) {
@@ -181,9 +178,8 @@ public final class GitHubRepository {
 
     /** Every pull request, open or not, that was made from one of this repository's branches; newest first. */
     public List<PullRequest> pullsFrom(String branch) {
-        return rest
-                .list("/pulls?state=all&head=" + Rest.escape(repository.getOwnerName() + ":" + branch), PullRequest::of)
-                .stream()
+        var owner = rest.newOwner().orElseGet(repository::getOwnerName);
+        return rest.list("/pulls?state=all&head=" + Rest.escape(owner + ":" + branch), PullRequest::of).stream()
                 .filter(pull -> pull.branch().equals(branch))
                 .toList();
     }
@@ -216,6 +212,11 @@ public final class GitHubRepository {
         return Rest.unlessGone(
                         () -> rest.get("/git/ref/heads/" + Rest.escape(branch).replace("%2F", "/")))
                 .map(answer -> answer.json().required("object").required("sha").asText());
+    }
+
+    private Comment writeComment(String method, String path, String body) {
+        var written = rest.write(method, path, Map.of("body", body));
+        return ownWrites.note(Comment.issueNumber(written), Comment.of(written));
     }
 
     private <T> T call(Disk.Work<T> request) {

@@ -31,7 +31,7 @@ public record Issue(
                 Author.of(json),
                 !json.required("state").asText().equals("closed"),
                 labelNames(json.path("labels")),
-                json.has("pull_request"),
+                json.hasNonNull("pull_request"),
                 json.path("comments").asInt(),
                 Comment.time(json, "created_at"),
                 Comment.time(json, "updated_at"));

@@ -2,7 +2,9 @@ package orchestrator.github;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.net.URI;
 import java.net.http.HttpHeaders;
+import java.net.http.HttpResponse;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -13,15 +15,26 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.Semaphore;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import orchestrator.event.Event;
+import orchestrator.process.Stopping;
 import orchestrator.process.Threads;
-import orchestrator.text.Text;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps one token inside GitHub's limits: one pause that all its requests share, and github.com's secondary budgets. */
 public final class Pacing {
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(10);
+
+    /** A write that timed out on github.com can still land, so nobody looks for it sooner than this. */
+    private static final Duration SETTLING = Duration.ofSeconds(3);
+
+    private static final Pattern LIMITED = Pattern.compile("(?i)rate limit|abuse detection|submitted too quickly");
+
+    /** GitHub allows a hundred requests at once. */
+    private final Semaphore underWay = new Semaphore(90, true);
 
     private final Clock clock;
     private final boolean budgeted;
@@ -32,9 +45,9 @@ public final class Pacing {
     private int refusalsInARow;
     private Event.@Nullable Quota quota;
 
-    Pacing(Clock clock, boolean budgeted) {
+    Pacing(Clock clock, URI api) {
         this.clock = clock;
-        this.budgeted = budgeted;
+        budgeted = "api.github.com".equalsIgnoreCase(api.getHost());
     }
 
     public synchronized Optional<Event.Quota> quota() {
@@ -50,6 +63,37 @@ public final class Pacing {
                         && quota.remaining() < quota.limit() / 50
                         && quota.remaining() < 100
                         && now.isBefore(quota.reset()));
+    }
+
+    /** Whether comments that can wait should leave the rest to real work. */
+    public synchronized boolean scarceForComments() {
+        var now = clock.instant();
+        return scarce()
+                || creations.stream()
+                        .anyMatch(budget -> budget.freeAt(budget.units / 2, now).isAfter(now));
+    }
+
+    /** Sends the request when the limits allow it. Throws RateLimited when they don't soon, or when GitHub says so. */
+    HttpResponse<byte[]> send(String method, Supplier<HttpResponse<byte[]>> request) {
+        try {
+            underWay.acquire();
+        } catch (InterruptedException e) {
+            throw new Stopping(e);
+        }
+        boolean inDoubt = false;
+        try {
+            admit(method);
+            inDoubt = true;
+            var response = request.get();
+            inDoubt = response.statusCode() >= 500;
+            observe(response.statusCode(), response.headers(), response.body());
+            return response;
+        } finally {
+            underWay.release();
+            if (inDoubt && budgeted && !method.equals("GET")) {
+                pauseUntil(clock.instant().plus(SETTLING));
+            }
+        }
     }
 
     /** Waits out a short pause, and throws for a long one so that no thread is tied up. */
@@ -68,26 +112,32 @@ public final class Pacing {
         var now = clock.instant();
         var remaining = number(headers, "X-RateLimit-Remaining");
         var reset = number(headers, "X-RateLimit-Reset").map(Instant::ofEpochSecond);
-        if (remaining.isPresent() && reset.isPresent()) {
+        if (remaining.isPresent()
+                && reset.isPresent()
+                && headers.firstValue("X-RateLimit-Resource").orElse("core").equals("core")) {
             quota = new Event.Quota(number(headers, "X-RateLimit-Limit").orElse(0L), remaining.get(), reset.get());
         }
         var retryAfter = number(headers, "Retry-After").map(now::plusSeconds);
         boolean spent = remaining.equals(Optional.of(0L));
         if (status == 429
-                || (status == 403
-                        && (spent
-                                || retryAfter.isPresent()
-                                || Text.lower(new String(body, UTF_8)).contains("rate limit")))) {
+                || (status == 403 && (spent || retryAfter.isPresent()))
+                || ((status == 403 || status == 422)
+                        && LIMITED.matcher(new String(body, UTF_8)).find())) {
+            // Requests that were under way together are refused together, and count once.
+            refusalsInARow += now.isBefore(pausedUntil) && refusalsInARow > 0 ? 0 : 1;
+            // The filter and the bounds guard against a clock that disagrees with GitHub's.
             var until = retryAfter
-                    .or(() -> reset.filter(time -> spent))
-                    .orElse(now.plusSeconds(60L << Math.min(4, refusalsInARow++)));
-            // The bounds guard against a clock that disagrees with GitHub's.
-            var bounded = Collections.min(
-                    List.of(Collections.max(List.of(until, now.plusSeconds(1))), now.plus(Duration.ofHours(1))));
-            pausedUntil = Collections.max(List.of(pausedUntil, bounded));
+                    .or(() -> reset.filter(time -> spent && time.isAfter(now.minusSeconds(2))))
+                    .orElse(now.plusSeconds(30L << Math.min(5, refusalsInARow)));
+            pauseUntil(Collections.min(
+                    List.of(Collections.max(List.of(until, now.plusSeconds(1))), now.plus(Duration.ofHours(1)))));
             throw new RateLimited(pausedUntil);
         }
-        refusalsInARow = 0;
+        refusalsInARow = now.isBefore(pausedUntil) ? refusalsInARow : 0;
+    }
+
+    private synchronized void pauseUntil(Instant time) {
+        pausedUntil = Collections.max(List.of(pausedUntil, time));
     }
 
     /** Takes the request's share and is empty, or gives the time at which to ask again. */

@@ -5,13 +5,19 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.net.URI;
 import java.net.URLEncoder;
+import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import orchestrator.process.Unavailable;
 import orchestrator.text.CanonicalJson;
 import orchestrator.text.Json;
@@ -20,26 +26,48 @@ import orchestrator.text.Json;
 final class Rest {
     private static final int PAGE_SIZE = 100;
     private static final int MAX_PAGES = 500;
+    private static final Pattern NEXT = Pattern.compile("<([^<>\\s]+)>; *rel=\"next\"");
+
+    /** Refusals that may be about the repository, and not about what was asked for. */
+    private static final Set<Integer> NO_ACCESS = Set.of(403, 404, 410, 451);
 
     private final Connector connector;
     private final String slug;
+    private final AtomicBoolean accessLost = new AtomicBoolean();
+
+    /** Follows the repository when it is renamed or handed over, so that no request pays for a redirect twice. */
+    private volatile URI root;
+
+    private volatile Optional<String> newOwner = Optional.empty();
 
     Rest(Connector connector, String slug) {
         this.connector = connector;
         this.slug = slug;
+        root = URI.create(connector.api() + "/repos/" + slug);
     }
 
     static String escape(String segment) {
         return URLEncoder.encode(segment, UTF_8).replace("+", "%20");
     }
 
+    Clock clock() {
+        return connector.clock();
+    }
+
+    /** The owner of a repository that has moved. It is asked anew, since further moves show no redirect. */
+    Optional<String> newOwner() {
+        if (newOwner.isPresent()) {
+            repository();
+        }
+        return newOwner;
+    }
+
     Connector.Answer get(String path) {
-        return checkingAccess(() -> connector.send("GET", uri(path), new byte[0]));
+        return send("GET", uri(path), "");
     }
 
     JsonNode write(String method, String path, Map<String, ?> body) {
-        var bytes = body.isEmpty() ? "" : CanonicalJson.compact(Json.tree(body));
-        return checkingAccess(() -> connector.send(method, uri(path), bytes.getBytes(UTF_8)))
+        return send(method, uri(path), body.isEmpty() ? "" : CanonicalJson.compact(Json.tree(body)))
                 .json();
     }
 
@@ -51,26 +79,32 @@ final class Rest {
         return list(path, answer -> answer, item);
     }
 
-    /** Asks for pages until one is short. A cached full page can't say whether another has appeared behind it. */
     <T> List<T> list(String path, UnaryOperator<JsonNode> rowsOf, Function<JsonNode, T> item) {
         var items = new ArrayList<T>();
+        var answer = get(page(path, PAGE_SIZE, 1));
         for (int page = 1; page <= MAX_PAGES; page++) {
-            var answer = get(page(path, PAGE_SIZE, page));
             var rows = rows(rowsOf.apply(answer.json()));
             rows.forEach(row -> items.add(item.apply(row)));
-            if (rows.size() < PAGE_SIZE && !hasNext(answer)) {
+            if (!mayGoOn(answer, rows, PAGE_SIZE)) {
                 return items;
             }
+            answer = pageAfter(answer, path, PAGE_SIZE, page);
         }
         throw new Unavailable(path + " has more than " + PAGE_SIZE * MAX_PAGES + " items");
     }
 
-    static String page(String path, int size, int page) {
-        return path + (path.contains("?") ? "&" : "?") + "per_page=" + size + (page > 1 ? "&page=" + page : "");
+    /** A cached full page can't say whether another has appeared behind it, so only a short one is the last. */
+    static boolean mayGoOn(Connector.Answer answer, JsonNode rows, int size) {
+        return rows.size() >= size || next(answer).isPresent();
     }
 
-    static boolean hasNext(Connector.Answer answer) {
-        return answer.link().filter(link -> link.contains("rel=\"next\"")).isPresent();
+    /** By GitHub's own link where there is one: long lists are paged by a cursor, and refuse a page number alone. */
+    Connector.Answer pageAfter(Connector.Answer answer, String path, int size, int page) {
+        return send("GET", next(answer).filter(connector::isApi).orElseGet(() -> uri(page(path, size, page + 1))), "");
+    }
+
+    static String page(String path, int size, int page) {
+        return path + (path.contains("?") ? "&" : "?") + "per_page=" + size + (page > 1 ? "&page=" + page : "");
     }
 
     static JsonNode rows(JsonNode json) {
@@ -82,40 +116,87 @@ final class Rest {
 
     /** The request's result, or empty when what it names does not exist. */
     static <T> Optional<T> unlessGone(Supplier<T> request) {
+        return unless(Refused::gone, request);
+    }
+
+    /** The request's result, or empty when the token may not have it. */
+    static <T> Optional<T> unlessRefused(Supplier<T> request) {
+        return unless(refused -> true, request);
+    }
+
+    /** A refusal is a plain no only while the repository still answers and takes writes. Otherwise it may pass. */
+    <T> T checkingAccess(Supplier<T> request) {
+        boolean inDoubt = accessLost.get();
+        try {
+            return request.get();
+        } catch (Refused refused) {
+            if (NO_ACCESS.contains(refused.status())) {
+                passing(refused, repository(), inDoubt).ifPresent(why -> {
+                    throw new Unavailable(why, refused);
+                });
+            }
+            throw refused;
+        }
+    }
+
+    private Optional<String> passing(Refused refused, JsonNode repository, boolean inDoubt) {
+        if (refused.status() == 403 && repository.path("archived").asBoolean()) {
+            accessLost.set(true);
+            return Optional.of(slug + " is archived");
+        }
+        if (refused.status() == 410 && !repository.path("has_issues").asBoolean(true)) {
+            return Optional.of(slug + " has its issues switched off");
+        }
+        // Access may have come back between the refusal and this look.
+        boolean wasLost = accessLost.getAndSet(false) || inDoubt;
+        return Optional.of(String.valueOf(refused.getMessage()))
+                .filter(said -> wasLost || (refused.status() == 403 && said.contains(" locked")));
+    }
+
+    private Connector.Answer send(String method, URI uri, String body) {
+        return checkingAccess(() -> connector.send(method, uri, body.getBytes(UTF_8), this::isOurs));
+    }
+
+    /** A transferred issue redirects too, and must be neither read nor written where it is now. */
+    private boolean isOurs(URI moved) {
+        repository();
+        return (moved.getPath() + "/").startsWith(root.getPath() + "/");
+    }
+
+    private JsonNode repository() {
+        try {
+            var answer = connector.get(root);
+            var json = answer.json();
+            if (newOwner.isPresent() || !answer.uri().equals(root)) {
+                newOwner = Optional.of(Json.text(json.path("owner"), "login"));
+                root = answer.uri();
+            }
+            return json;
+        } catch (Refused lost) {
+            accessLost.set(true);
+            throw new Unavailable("the token cannot reach " + slug + ": " + lost.getMessage(), lost);
+        }
+    }
+
+    private static <T> Optional<T> unless(Predicate<Refused> expected, Supplier<T> request) {
         try {
             return Optional.of(request.get());
         } catch (Refused e) {
-            if (e.gone()) {
+            if (expected.test(e)) {
                 return Optional.empty();
             }
             throw e;
         }
     }
 
-    /** A 403 or 404 is a plain no only while the repository itself still answers. Otherwise access was lost. */
-    <T> T checkingAccess(Supplier<T> request) {
-        try {
-            return request.get();
-        } catch (Refused refused) {
-            if (refused.status() == 403 || refused.status() == 404) {
-                try {
-                    if (connector
-                                    .send("GET", uri(""), new byte[0])
-                                    .json()
-                                    .path("archived")
-                                    .asBoolean()
-                            && refused.status() == 403) {
-                        throw new Unavailable(slug + " is archived", refused);
-                    }
-                } catch (Refused lost) {
-                    throw new Unavailable("the token cannot reach " + slug + ": " + lost.getMessage(), lost);
-                }
-            }
-            throw refused;
-        }
+    private static Optional<URI> next(Connector.Answer answer) {
+        return answer.link()
+                .map(NEXT::matcher)
+                .filter(Matcher::find)
+                .map(link -> answer.uri().resolve(link.group(1)));
     }
 
     private URI uri(String path) {
-        return URI.create(connector.api() + "/repos/" + slug + path);
+        return URI.create(root + path);
     }
 }

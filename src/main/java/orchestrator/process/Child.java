@@ -11,9 +11,12 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One supervised process group. Nothing of it is left when supervision returns. */
 public final class Child {
+    private static final Logger LOG = LoggerFactory.getLogger(Child.class);
     private static final int SIGKILL = 9;
     private static final int SIGTERM = 15;
     private static final long LOOK_MILLIS = 100;
@@ -41,7 +44,12 @@ public final class Child {
     /** Without bubblewrap, a shell on a pipe from us kills the group if we die. */
     Child(Process process, boolean watched) throws IOException {
         this.process = process;
-        watcher = watched ? watch(process) : null;
+        try {
+            watcher = watched ? watch(process) : null;
+        } catch (IOException e) {
+            killGroup(process);
+            throw e;
+        }
     }
 
     Exit supervise(Command command, Command.Reader reader, BooleanSupplier overdue) {
@@ -82,7 +90,7 @@ public final class Child {
         if (process.isAlive()) {
             process.descendants().forEach(descendants::add);
         }
-        Libc.C.kill((int) -process.pid(), SIGKILL);
+        killGroup(process);
         // Those that started a session of their own are outside the group.
         descendants.forEach(ProcessHandle::destroyForcibly);
         if (watcher != null) {
@@ -90,11 +98,18 @@ public final class Child {
         }
     }
 
+    private static void killGroup(Process leader) {
+        // The leader first: just after its start it has no group of its own yet.
+        leader.toHandle().destroyForcibly();
+        Libc.C.kill((int) -leader.pid(), SIGKILL);
+    }
+
     /** A stray grandchild may hold the pipe open, so the wait is bounded. */
     private static void awaitEnd(Future<?> stream) throws InterruptedException {
         try {
             stream.get(5 * GRACE_MILLIS, TimeUnit.MILLISECONDS);
         } catch (ExecutionException | TimeoutException e) {
+            LOG.warn("The output of a child process was not read to its end: {}", e.toString());
             stream.cancel(true);
         }
     }

@@ -11,11 +11,14 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
 
 /** A program to run, with its whole environment and its standard input. */
 public record Command(
         List<String> argv, Path directory, Map<String, String> environment, InputStream input, Duration timeout) {
     private static final int MAX_OUTPUT_BYTES = 64 << 20;
+    private static final Duration GRACE = Duration.ofSeconds(2);
 
     /** How a short command ended. */
     public record Result(int exit, String output, String errors) {
@@ -66,23 +69,37 @@ public record Command(
                     return true;
                 }
             });
+            long deadline = System.nanoTime() + timeout.toNanos();
             if (!process.waitFor(timeout.toMillis(), TimeUnit.MILLISECONDS)) {
-                throw new Unavailable(this + " took longer than " + timeout.toSeconds() + " s");
+                throw new TimeoutException();
             }
-            Threads.await(reading);
+            // Something that the program left behind may hold its pipes open.
+            var left = Duration.ofNanos(deadline - System.nanoTime()).plus(GRACE);
+            Threads.await(reading, left);
             if (process.exitValue() > 129 && process.exitValue() < 160) {
                 throw new Unavailable(this + " was killed by signal " + (process.exitValue() - 128));
             }
-            return new Result(process.exitValue(), "", Threads.await(errors).text());
+            return new Result(
+                    process.exitValue(), "", Threads.await(errors, left).text());
+        } catch (TimeoutException e) {
+            throw new Unavailable(this + " took longer than " + timeout.toSeconds() + " s", e);
         } catch (InterruptedException e) {
             throw new Stopping(e);
         } finally {
             if (process.isAlive()) {
-                // SIGTERM, so that git takes its lock files with it.
-                process.descendants().forEach(ProcessHandle::destroy);
-                process.destroy();
+                end(Stream.concat(process.descendants(), Stream.of(process.toHandle()))
+                        .toList());
             }
         }
+    }
+
+    /** SIGTERM first, so that git takes its lock files with it. */
+    private static void end(List<ProcessHandle> tree) {
+        tree.forEach(ProcessHandle::destroy);
+        Threads.IO.execute(() -> {
+            Threads.sleep(GRACE);
+            tree.forEach(ProcessHandle::destroyForcibly);
+        });
     }
 
     ProcessBuilder builder(List<String> words) {

@@ -49,6 +49,10 @@ public final class Sandbox {
             checkRunning();
             var started = new Child(builder.start(), !confined);
             running.add(started);
+            if (stopping) {
+                // The shutdown came during the start, and may already have killed all that it knew of.
+                started.kill();
+            }
             return started;
         }));
         try {

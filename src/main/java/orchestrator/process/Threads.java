@@ -7,8 +7,13 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 
 /** Threads that never keep the JVM alive. */
 public final class Threads {
@@ -33,11 +38,45 @@ public final class Threads {
         } catch (InterruptedException e) {
             throw new Stopping(e);
         } catch (ExecutionException e) {
-            if (e.getCause() instanceof IOException failure) {
-                throw new UncheckedIOException(failure);
-            }
-            throw e.getCause() instanceof RuntimeException failure ? failure : new IllegalStateException(e.getCause());
+            throw cause(e);
         }
+    }
+
+    public static <T> T await(Future<T> future, Duration patience) throws TimeoutException {
+        try {
+            return future.get(patience.toNanos(), TimeUnit.NANOSECONDS);
+        } catch (InterruptedException e) {
+            throw new Stopping(e);
+        } catch (ExecutionException e) {
+            throw cause(e);
+        }
+    }
+
+    private static RuntimeException cause(ExecutionException e) {
+        if (e.getCause() instanceof IOException failure) {
+            return new UncheckedIOException(failure);
+        }
+        return e.getCause() instanceof RuntimeException failure ? failure : new IllegalStateException(e.getCause());
+    }
+
+    /** Waits on a monitor that the caller holds until the condition is met. False when the time ran out. */
+    public static boolean await(Object monitor, Duration patience, BooleanSupplier condition) {
+        long deadline = System.nanoTime() + patience.toNanos();
+        try {
+            while (!condition.getAsBoolean() && deadline - System.nanoTime() > 0) {
+                TimeUnit.NANOSECONDS.timedWait(monitor, deadline - System.nanoTime());
+            }
+        } catch (InterruptedException e) {
+            throw new Stopping(e);
+        }
+        return condition.getAsBoolean();
+    }
+
+    /** A timer that forgets what is cancelled. */
+    public static ScheduledExecutorService timer(String name) {
+        var timer = new ScheduledThreadPoolExecutor(1, named(name));
+        timer.setRemoveOnCancelPolicy(true);
+        return timer;
     }
 
     public static void sleep(Duration time) {

@@ -1,31 +1,71 @@
 package orchestrator.workflow;
 
+import java.io.UncheckedIOException;
+import java.util.Map;
+import java.util.TreeMap;
+import orchestrator.github.Author;
 import orchestrator.github.Issue;
+import orchestrator.github.Refused;
+import orchestrator.process.Unavailable;
 import orchestrator.state.LabelLook;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Tells the maintainers, once, of a pull request from someone who is not on the allowlist. */
-public record Community(Project project) {
-    public boolean concerns(Issue pull) {
-        return pull.pullRequest()
-                && pull.open()
+/** Tells the maintainers, once, of each pull request from someone who is not on the allowlist. */
+public final class Community {
+    private static final Logger LOG = LoggerFactory.getLogger(Community.class);
+
+    private final Project project;
+    private final Map<Integer, Author> unannounced = new TreeMap<>();
+
+    public Community(Project project) {
+        this.project = project;
+    }
+
+    /** Takes note of a pull request as a listing shows it. */
+    public void listed(Issue pull) {
+        if (pull.open()
                 && !pull.author().bot()
                 && !project.github().wrote(pull.author())
                 && !project.target().settings().trusts(pull.author().login())
-                && !LabelLook.COMMUNITY.among(pull.labels());
+                && !LabelLook.COMMUNITY.among(pull.labels())) {
+            unannounced.put(pull.number(), pull.author());
+        } else {
+            unannounced.remove(pull.number());
+        }
+    }
+
+    /** A failure on one stops none of the others. A long backlog is spread over ticks, so that issues can still be served. */
+    public void sweep() {
+        for (var pull : new TreeMap<>(unannounced).entrySet()) {
+            if (project.github().pacing().scarceForComments()) {
+                return;
+            }
+            try {
+                announce(pull.getKey(), pull.getValue());
+                unannounced.remove(pull.getKey());
+            } catch (Unavailable | Refused | UncheckedIOException e) {
+                LOG.warn("{}#{} could not be announced: {}", project.target().slug(), pull.getKey(), e.getMessage());
+                if (e instanceof Refused) {
+                    // It is tried again when it is next listed.
+                    unannounced.remove(pull.getKey());
+                }
+            }
+        }
     }
 
     /** The pull request has no pinned state: the label is the record, and the comment is its own receipt. */
-    public void announce(Issue pull) {
+    private void announce(int pull, Author author) {
         var github = project.github();
-        var login = pull.author().login().isEmpty() ? "unknown" : pull.author().login();
+        var login = author.login().isEmpty() ? "unknown" : author.login();
         var ending = " community contribution from @" + login + " -- please review this PR.";
-        project.claims().holding(pull.number(), () -> {
-            if (github.comments(pull.number()).stream()
+        project.claims().holding(pull, () -> {
+            if (github.comments(pull).stream()
                     .noneMatch(comment ->
                             github.wrote(comment.author()) && comment.body().endsWith(ending))) {
-                github.comment(pull.number(), project.target().settings().mentions() + ending);
+                github.comment(pull, project.target().settings().mentions() + ending);
             }
-            return github.addLabel(pull.number(), LabelLook.COMMUNITY.name());
+            return github.addLabel(pull, LabelLook.COMMUNITY.name());
         });
     }
 }

@@ -39,7 +39,7 @@ import orchestrator.text.Json;
 
 /** A GitHub on loopback, for the demo, the tests and the benchmark: REST with ETags, git over HTTP, and faults. */
 public final class LocalGitHub implements AutoCloseable {
-    private static final Pattern REST = Pattern.compile("/repos/([^/]+/[^/]+)(.*)");
+    private static final Pattern REST = Pattern.compile("/(?:repos/|(?=repositories/))([^/]+/[^/]+)(.*)");
     private static final Pattern GIT = Pattern.compile("/([^/]+/[^/]+)\\.git(/.*)");
     private static final Pattern JOB_LOG = Pattern.compile("/actions/jobs/(\\d+)/logs");
 
@@ -61,6 +61,9 @@ public final class LocalGitHub implements AutoCloseable {
 
     /** Hears of each request once it has had its effect, before it is answered. */
     public volatile Consumer<Served> listener = served -> {};
+
+    /** The present login of each account that was renamed, by its first. */
+    public final Map<String, String> renamedAccounts = new ConcurrentHashMap<>();
 
     private final Path folder;
     private final Clock clock;
@@ -87,7 +90,14 @@ public final class LocalGitHub implements AutoCloseable {
     public LocalRepository create(String slug, String base) {
         var repository = new LocalRepository(slug, base, folder.resolve(slug + ".git"), clock);
         repositories.put(slug, repository);
+        repositories.put("repositories/" + repository.id, repository);
         return repository;
+    }
+
+    /** Renames the repository or hands it to another owner. The old name goes on answering, with redirects. */
+    public void rename(LocalRepository repository, String slug) {
+        repositories.put(slug, repository);
+        repository.name = slug;
     }
 
     @Override
@@ -120,8 +130,14 @@ public final class LocalGitHub implements AutoCloseable {
             listener.accept(new Served(request, response.status));
             if (response.status != 0) {
                 response.headers.forEach(http.getResponseHeaders()::add);
-                http.sendResponseHeaders(response.status, response.body.length == 0 ? -1 : response.body.length);
+                long length = Long.parseLong(
+                        response.headers.getOrDefault("Content-Length", Integer.toString(response.body.length)));
+                http.sendResponseHeaders(response.status, length == 0 ? -1 : length);
                 http.getResponseBody().write(response.body);
+                if (length > response.body.length) {
+                    http.getResponseBody().flush();
+                    throw new IOException("hanging up halfway");
+                }
             }
         }
     }
@@ -139,19 +155,23 @@ public final class LocalGitHub implements AutoCloseable {
         } catch (HttpRefusal refusal) {
             return new Response(
                     refusal.status,
-                    Map.of(),
+                    refusal.headers,
                     Json.object().put("message", refusal.getMessage()).toString());
         }
     }
 
     private Response rest(Exchange request, String knownEtag) {
-        var reply = Routes.Reply.of(Payloads.user(LocalRepository.BOT));
+        var reply = Routes.Reply.of(Payloads.user(LocalRepository.BOT, renamedAccounts));
         if (!request.path().equals("/user")) {
             var path = REST.matcher(request.path());
-            var repository = repository(path);
+            var repository = repository(path, request);
+            if (request.path().startsWith("/repos/") && !path.group(1).equals(repository.name)) {
+                throw HttpRefusal.moved(
+                        request.write(), url("/repositories/" + repository.id + path.group(2), request.query()));
+            }
             var routes = new Routes(
                     repository,
-                    new Payloads(repository, url() + "/repos/" + repository.slug),
+                    new Payloads(repository, url() + "/repos/" + repository.name, renamedAccounts),
                     request.query(),
                     Json.parse(request.body()));
             var log = JOB_LOG.matcher(path.group(2));
@@ -171,19 +191,24 @@ public final class LocalGitHub implements AutoCloseable {
         if (reply.more()) {
             var next = new TreeMap<>(request.query());
             next.put("page", Integer.toString(Integer.parseInt(next.getOrDefault("page", "1")) + 1));
-            var query = next.entrySet().stream()
-                    .map(pair -> pair.getKey() + "=" + URLEncoder.encode(pair.getValue(), UTF_8))
-                    .collect(joining("&"));
-            headers.put("Link", "<" + url() + request.path() + "?" + query + ">; rel=\"next\"");
+            headers.put("Link", "<" + url(request.path(), next) + ">; rel=\"next\"");
         }
         return !request.write() && knownEtag.equals(headers.get("ETag"))
                 ? new Response(304, headers, "")
                 : new Response(request.method().equals("POST") ? 201 : 200, headers, json);
     }
 
+    private String url(String path, Map<String, String> query) {
+        return url()
+                + path.replace(" ", "%20")
+                + query.entrySet().stream()
+                        .map(pair -> pair.getKey() + "=" + URLEncoder.encode(pair.getValue(), UTF_8))
+                        .collect(joining("&", query.isEmpty() ? "" : "?", ""));
+    }
+
     private Response git(Exchange request, byte[] body, UnaryOperator<String> header) {
         var path = GIT.matcher(request.path());
-        var repository = repository(path);
+        var repository = repository(path, request);
         var backend = new Git(repository.git.directory(), PersonsGit.ENVIRONMENT)
                 .with(Map.of(
                         "GIT_PROJECT_ROOT", repository.git.directory().toString(),
@@ -215,8 +240,13 @@ public final class LocalGitHub implements AutoCloseable {
                 parts[1].getBytes(StandardCharsets.ISO_8859_1));
     }
 
-    private LocalRepository repository(Matcher path) {
-        return Optional.ofNullable(path.matches() ? repositories.get(path.group(1)) : null)
+    private LocalRepository repository(Matcher path, Exchange request) {
+        var repository = Optional.ofNullable(path.matches() ? repositories.get(path.group(1)) : null)
+                .filter(found -> found.reachable)
                 .orElseThrow(HttpRefusal::notFound);
+        if (repository.archived && request.write()) {
+            throw new HttpRefusal(403, "Repository was archived so is read-only.");
+        }
+        return repository;
     }
 }

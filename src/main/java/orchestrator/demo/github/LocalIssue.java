@@ -27,6 +27,14 @@ public final class LocalIssue {
     public volatile String branch = "";
     public volatile String head = "";
 
+    /** Nobody may comment on it. */
+    public volatile boolean locked;
+
+    public volatile boolean deleted;
+
+    /** The API address that it has since it was transferred; empty while it is here. */
+    public volatile String transferredTo = "";
+
     public record Labelled(String label, String by) {}
 
     LocalIssue(int number, String author, String title, String body, Instant created) {
@@ -36,6 +44,10 @@ public final class LocalIssue {
         this.body = body;
         this.created = created;
         updated = created;
+    }
+
+    boolean listed() {
+        return !deleted && transferredTo.isEmpty();
     }
 
     public boolean isPull() {

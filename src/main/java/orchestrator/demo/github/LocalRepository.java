@@ -7,9 +7,11 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -21,6 +23,7 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import orchestrator.git.Git;
+import orchestrator.state.Markers;
 import orchestrator.state.PinnedCodec;
 import orchestrator.text.Disk;
 import orchestrator.text.Text;
@@ -41,15 +44,25 @@ public final class LocalRepository {
     public final String base;
     public final PersonsGit git;
     public final Set<String> labels = ConcurrentHashMap.newKeySet();
+    public volatile boolean archived;
+
+    /** While this is off, the token sees no such repository. */
+    public volatile boolean reachable = true;
+
     final Map<String, List<LocalCheck>> checks = new ConcurrentHashMap<>();
+
+    /** The slug, until the repository is renamed. */
+    volatile String name;
 
     private final Clock clock;
     private final List<LocalIssue> issues = new CopyOnWriteArrayList<>();
+    private final Map<Long, LocalComment> commentsById = new ConcurrentHashMap<>();
     private final Map<List<String>, Boolean> mergeable = new HashMap<>();
     private volatile Map<String, String> refs = Map.of();
 
     LocalRepository(String slug, String base, Path bare, Clock clock) {
         this.slug = slug;
+        name = slug;
         this.base = base;
         this.clock = clock;
         git = new PersonsGit(Disk.unchecked(() -> Files.createDirectories(bare)));
@@ -194,6 +207,13 @@ public final class LocalRepository {
 
     public synchronized void deleteComment(LocalComment comment) {
         issue(comment.number).comments.remove(comment);
+        commentsById.remove(comment.id);
+    }
+
+    LocalComment comment(long commentId) {
+        return Optional.ofNullable(commentsById.get(commentId))
+                .filter(comment -> issue(comment.number).listed())
+                .orElseThrow(HttpRefusal::notFound);
     }
 
     public void report(String commit, LocalCheck check) {
@@ -212,6 +232,23 @@ public final class LocalRepository {
         setOpen(pull, false);
         CLOSES.matcher(pull.body).results().forEach(closed -> setOpen(issue(Integer.parseInt(closed.group(1))), false));
         refsMoved();
+    }
+
+    /** Whatever the daemon has posted or created twice. */
+    public List<String> duplicates() {
+        var made = new ArrayList<String>();
+        for (var issue : issues) {
+            if (issue.author.equals(BOT)) {
+                made.add("opened " + issue.title + " " + issue.branch);
+            }
+            issue.comments.stream()
+                    .filter(comment -> comment.author.equals(BOT))
+                    .map(comment ->
+                            PinnedCodec.isPinned(comment.body) ? "the pinned state" : Markers.stripped(comment.body))
+                    .forEach(said -> made.add("said on #" + issue.number + ": " + said));
+        }
+        var seen = new HashSet<String>();
+        return made.stream().filter(thing -> !seen.add(thing)).toList();
     }
 
     /** Unknown at the first asking after either end has moved, as on GitHub. */
@@ -236,6 +273,7 @@ public final class LocalRepository {
         comment.reviewState = reviewState;
         comment.commit = issue.head;
         surface.add(comment);
+        commentsById.put(comment.id, comment);
         issue.updated = now();
         return comment;
     }

@@ -7,25 +7,34 @@ import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.net.URLEncoder;
 import java.time.Instant;
+import java.util.Map;
 import orchestrator.text.Json;
 
 /** The JSON of the local GitHub, with the members that the daemon reads. */
-record Payloads(LocalRepository repository, String url) {
-    static JsonNode user(String login) {
+record Payloads(LocalRepository repository, String url, Map<String, String> renamedAccounts) {
+    static JsonNode user(String firstLogin, Map<String, String> renamedAccounts) {
+        var login = renamedAccounts.getOrDefault(firstLogin, firstLogin);
         return login.isEmpty()
                 ? NullNode.getInstance()
-                : Json.object().put("login", login).put("type", login.endsWith("[bot]") ? "Bot" : "User");
+                : Json.object()
+                        .put("login", login)
+                        .put("id", Integer.toUnsignedLong(firstLogin.hashCode()))
+                        .put("type", login.endsWith("[bot]") ? "Bot" : "User");
+    }
+
+    JsonNode user(String firstLogin) {
+        return user(firstLogin, renamedAccounts);
     }
 
     ObjectNode repositoryJson() {
-        var parts = repository.slug.split("/", 2);
+        var parts = repository.name.split("/", 2);
         var json = Json.object()
                 .put("id", repository.id)
                 .put("name", parts[1])
-                .put("full_name", repository.slug)
+                .put("full_name", repository.name)
                 .put("url", url)
                 .put("default_branch", repository.base)
-                .put("archived", false);
+                .put("archived", repository.archived);
         json.putObject("permissions").put("pull", true).put("push", true);
         return json.set("owner", user(parts[0]));
     }
@@ -98,7 +107,7 @@ record Payloads(LocalRepository repository, String url) {
         return json;
     }
 
-    private static ObjectNode written(long id, String author, String body, Instant created, Instant updated) {
+    private ObjectNode written(long id, String author, String body, Instant created, Instant updated) {
         return Json.object()
                 .put("id", id)
                 .put("body", body)

@@ -41,7 +41,22 @@ record Routes(LocalRepository repository, Payloads payloads, Map<String, String>
                 .findFirst()
                 .orElse(0);
         var route = NUMBER.matcher(shape).replaceAll("N");
+        if (route.startsWith("/issues/N")) {
+            checkPresent(issue(id), !method.equals("GET"), path);
+        }
         return method.equals("GET") ? read(route, id, name) : Reply.of(write(method + " " + route, id, name));
+    }
+
+    private static void checkPresent(LocalIssue issue, boolean write, String path) {
+        if (issue.deleted) {
+            throw new HttpRefusal(410, "This issue was deleted");
+        }
+        if (!issue.transferredTo.isEmpty()) {
+            throw HttpRefusal.moved(write, issue.transferredTo + path.replaceFirst("/issues/\\d+", ""));
+        }
+        if (issue.locked && write && path.endsWith("/comments")) {
+            throw new HttpRefusal(403, "Unable to create comment because issue is locked.");
+        }
     }
 
     private Reply read(String route, long id, String name) {
@@ -58,6 +73,7 @@ record Routes(LocalRepository repository, Payloads payloads, Map<String, String>
             case "/issues/N" -> Reply.of(payloads.issue(issue(id)));
             case "/issues/comments" ->
                 page(sorted(allComments(), comment -> comment.updated, comment -> comment.id), payloads::comment);
+            case "/issues/comments/N" -> Reply.of(payloads.comment(repository.comment(id)));
             case "/issues/N/comments" -> page(issue(id).comments.stream(), payloads::comment);
             case "/issues/N/events" ->
                 page(
@@ -66,7 +82,7 @@ record Routes(LocalRepository repository, Payloads payloads, Map<String, String>
                                 "event",
                                 "labeled",
                                 "actor",
-                                Payloads.user(labelled.by()),
+                                payloads.user(labelled.by()),
                                 "label",
                                 payloads.label(labelled.label()))));
             case "/pulls" ->
@@ -135,10 +151,7 @@ record Routes(LocalRepository repository, Payloads payloads, Map<String, String>
                 return payloads.comment(repository.comment(issue(id), LocalRepository.BOT, text("body")));
             }
             case "PATCH /issues/comments/N" -> {
-                var comment = allComments()
-                        .filter(found -> found.id == id)
-                        .findFirst()
-                        .orElseThrow(HttpRefusal::notFound);
+                var comment = repository.comment(id);
                 repository.editComment(comment, text("body"));
                 return payloads.comment(comment);
             }
@@ -186,11 +199,14 @@ record Routes(LocalRepository repository, Payloads payloads, Map<String, String>
     }
 
     private boolean matches(LocalIssue issue) {
-        return Set.of("all", issue.open ? "open" : "closed").contains(query.getOrDefault("state", "open"))
+        return issue.listed()
+                && Set.of("all", issue.open ? "open" : "closed").contains(query.getOrDefault("state", "open"))
                 && (!query.containsKey("labels") || issue.labels.contains(query.get("labels")))
-                && query.getOrDefault("creator", issue.author).equals(issue.author)
-                && query.getOrDefault("head", ":" + issue.branch).endsWith(":" + issue.branch)
-                && query.getOrDefault("since", "").compareTo(issue.updated.toString()) <= 0;
+                && (!query.containsKey("creator")
+                        || Json.text(payloads.user(issue.author), "login").equals(query.get("creator")))
+                && (!query.containsKey("head")
+                        || query.get("head").equals(repository.name.replaceFirst("/.*", ":") + issue.branch))
+                && (!query.containsKey("since") || query.get("since").compareTo(issue.updated.toString()) <= 0);
     }
 
     private <T> Stream<T> sorted(Stream<T> rows, Function<T, Instant> updated, ToLongFunction<T> id) {
@@ -213,7 +229,7 @@ record Routes(LocalRepository repository, Payloads payloads, Map<String, String>
     }
 
     private Stream<LocalComment> allComments() {
-        return repository.issues().stream().flatMap(issue -> issue.comments.stream());
+        return repository.issues().stream().filter(LocalIssue::listed).flatMap(issue -> issue.comments.stream());
     }
 
     private Stream<String> labelNames() {

@@ -1,0 +1,83 @@
+package orchestrator.demo.bench;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import orchestrator.demo.Deployment;
+import orchestrator.demo.github.PersonsGit;
+import orchestrator.git.Git;
+import orchestrator.process.Command;
+import orchestrator.text.Disk;
+
+/** The daemon in a JVM of its own, launched as run.sh launches it, so that its time and memory are its alone. */
+final class DaemonProcess implements AutoCloseable {
+    private static final List<String> FLAGS =
+            List.of("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Xms16m", "-Xmx256m");
+
+    /** What the process holds at one moment. */
+    record Footprint(long rssMb, long threads, long openFiles) {}
+
+    private final Process process;
+    private final Path log;
+
+    DaemonProcess(Class<?> main, Deployment deployment) {
+        log = deployment.folder.resolve("daemon.log");
+        // A copy, since a daemon that runs from its own checkout would fetch that checkout's remote.
+        var classPath = System.getProperty("java.class.path").split(":", 2);
+        var copy = deployment.folder.resolve("installed");
+        Git.output(new Command(
+                List.of("cp", "-R", classPath[0], copy.toString()),
+                Path.of("").toAbsolutePath(),
+                PersonsGit.ENVIRONMENT,
+                Duration.ofMinutes(1)));
+        classPath[0] = copy.toString();
+        var builder = new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        builder.command().addAll(FLAGS);
+        builder.command().addAll(List.of("-cp", String.join(":", classPath), main.getName()));
+        builder.environment().clear();
+        builder.environment().putAll(deployment.settings);
+        builder.environment().put("LC_ALL", "C.UTF-8");
+        process = Disk.unchecked(builder.redirectErrorStream(true).redirectOutput(log.toFile())::start);
+    }
+
+    /** Its own, and that of the children that have ended. */
+    long cpuMillis() {
+        var fields = proc("stat").replaceFirst(".*\\) ", "").split(" ", -1);
+        return 10 * Arrays.stream(fields, 11, 15).mapToLong(Long::parseLong).sum();
+    }
+
+    long peakRssMb() {
+        return status("VmHWM") / 1024;
+    }
+
+    Footprint footprint() {
+        return new Footprint(
+                status("VmRSS") / 1024,
+                status("Threads"),
+                Disk.list(Path.of("/proc/" + process.pid() + "/fd")).size());
+    }
+
+    boolean alive() {
+        return process.isAlive();
+    }
+
+    String log() {
+        return Disk.read(log).orElse("");
+    }
+
+    @Override
+    public void close() {
+        process.destroy();
+        process.onExit().join();
+    }
+
+    private long status(String name) {
+        return Long.parseLong(proc("status").replaceFirst("(?s).*\n" + name + ":\\s*(\\d+).*", "$1"));
+    }
+
+    private String proc(String file) {
+        return Disk.read(Path.of("/proc/" + process.pid(), file)).orElseThrow();
+    }
+}
