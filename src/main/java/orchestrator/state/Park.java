@@ -14,6 +14,7 @@ public enum Park {
     AGENT_PROVIDER_UNAVAILABLE(AGENT_SILENT),
     AGENT_EXECUTION_FAILED(Lift.CONTINUE),
     UNTIDY_RUN(Lift.ANSWER, "dirty_worktree"),
+    UNREADABLE_RUN(Lift.ANSWER, "unreadable_worktree"),
     STALE_RECOVERED_WORK(Lift.ANSWER),
     REPORT_UNDELIVERABLE(Lift.ANSWER),
     REPORT_RECORD_DAMAGED(Lift.OWN),
@@ -45,6 +46,8 @@ public enum Park {
     CHECKS_PENDING(Lift.OWN),
     STRANDED_UNPROVED(Lift.RETRY),
 
+    FETCH_FAILED(Lift.RETRY),
+    UNREADABLE_WORKTREE(Lift.RETRY),
     DIVERGED_BRANCH(Lift.ANSWER),
     DIRTY_WORKTREE(Lift.ANSWER),
     REBASE_IN_PROGRESS(Lift.ANSWER),
@@ -130,7 +133,7 @@ public enum Park {
     }
 
     private static final Pattern ORIGINAL_READINGS = Pattern.compile(
-            "fetch_failed|unreadable_\\w+|unpinnable_recovery|unrecorded_report_debt|late_owner_unreadable|discussion_publishing");
+            "unreadable_(head|divergence)|unpinnable_recovery|unrecorded_report_debt|late_owner_unreadable|discussion_publishing");
 
     private final Lift lift;
     private final String pinned;

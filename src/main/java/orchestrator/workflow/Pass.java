@@ -106,6 +106,9 @@ public final class Pass {
 
     /** For effects that must not happen on an issue that was paused, closed or relabelled since the commit. */
     public void lookAgain() {
+        if (state.is(Late.CANCELLED)) {
+            throw new Effect.Overtaken("the late cycle was cancelled");
+        }
         if (!readSinceWrite) {
             var label = label();
             reread();
