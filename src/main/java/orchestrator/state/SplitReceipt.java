@@ -2,6 +2,7 @@ package orchestrator.state;
 
 import java.util.Optional;
 import java.util.regex.Pattern;
+import orchestrator.git.Names;
 import orchestrator.state.late.Late;
 
 /**
@@ -30,8 +31,16 @@ public record SplitReceipt(int parent, String attempt, int index, String lineage
     }
 
     public String marker() {
-        return Markers.of(
-                "split-child:issue=%d:attempt=%s:index=%d:lineage=%s".formatted(parent, attempt, index, lineage));
+        return slot() + lineage + "-->";
+    }
+
+    /** Whether a body has a receipt for this slice, whole or not, and whatever lineage it names. */
+    public boolean slotNamedIn(String body) {
+        return body.contains(slot());
+    }
+
+    private String slot() {
+        return Markers.RESERVED + "split-child:issue=%d:attempt=%s:index=%d:lineage=".formatted(parent, attempt, index);
     }
 
     /** Whether a child's pinned state is what the split was to give it. */
@@ -40,10 +49,11 @@ public record SplitReceipt(int parent, String attempt, int index, String lineage
         return child.holds(Family.PARENT, parent)
                 && !child.damaged(Late.ANCESTRY)
                 && lineage.equals(lineage(ancestry))
-                && ancestry.filter(seeded -> seeded.snapshotRef() != null
-                                && !seeded.snapshotRef()
-                                        .endsWith("/issue-%d/cycle-%d/gen-%d"
-                                                .formatted(parent, seeded.cycleId(), seeded.generation())))
-                        .isEmpty();
+                && ancestry.stream()
+                        .allMatch(seeded -> seeded.parent() == parent
+                                && (seeded.snapshotRef() == null
+                                        || seeded.snapshotRef()
+                                                .equals(Names.snapshot(
+                                                        parent, seeded.cycleId(), seeded.generation()))));
     }
 }

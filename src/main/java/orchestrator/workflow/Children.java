@@ -1,7 +1,6 @@
 package orchestrator.workflow;
 
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.IntFunction;
@@ -88,7 +87,10 @@ public record Children(Pass pass) {
 
     /** The indexes of the children that must be done before this one starts. */
     public List<Integer> dependencies(int index) {
-        return pass.state().get(Family.DEPENDENCIES).orElse(Map.of()).getOrDefault(index, List.of());
+        return pass.state()
+                .get(Family.DEPENDENCIES)
+                .map(graph -> graph.get(index))
+                .orElse(List.of());
     }
 
     private String scope(Slice slice) {

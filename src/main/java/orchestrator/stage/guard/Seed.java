@@ -17,11 +17,7 @@ public final class Seed implements Guard {
         var state = pass.state();
         var receipt = SplitReceipt.in(pass.issue().body())
                 .filter(found -> pass.project().github().wrote(pass.issue().author()));
-        if (pass.wears(Label.BLOCKED)
-                && !pass.hasPinnedComment()
-                && pass.project().github().wrote(pass.issue().author())
-                && pass.issue().body().contains(Markers.RESERVED)) {
-            // Its parent is about to seed it, and nothing runs under this label anyway.
+        if (aboutToBeSeeded(pass, receipt)) {
             return Optional.of(Step.none().waitingFor("its parent"));
         }
         if (receipt.isEmpty() || pass.label().filter(Label::ended).isPresent()) {
@@ -50,5 +46,17 @@ public final class Seed implements Guard {
                                                 .formatted(receipt.get().parent()),
                                         "Restore that comment from its edit history, or close this issue. A reply changes nothing.\n\n"
                                                 + noticeReceipt));
+    }
+
+    /** A split creates all its children before it seeds any, and nothing runs under their label anyway. */
+    private static boolean aboutToBeSeeded(Pass pass, Optional<SplitReceipt> receipt) {
+        var github = pass.project().github();
+        return pass.wears(Label.BLOCKED)
+                && !pass.hasPinnedComment()
+                && github.wrote(pass.issue().author())
+                && pass.issue().body().contains(Markers.RESERVED)
+                && receipt.map(SplitReceipt::parent).stream()
+                        .allMatch(parent -> github.issue(parent).isPresent()
+                                && pass.other(parent).owesEffects());
     }
 }

@@ -39,7 +39,9 @@ public final class Decomposing implements Stage {
         if (!pass.setting(Setting.DECOMPOSE)) {
             state.unpark();
             pass.conversation().readAll();
-            return Step.none().moveTo(Label.IMPLEMENTING).again();
+            return Step.none()
+                    .moveTo(Waiting.waitsForSiblings(pass) ? Label.BLOCKED : Label.IMPLEMENTING)
+                    .again();
         }
         if (!state.parked()) {
             return Step.none()
@@ -66,7 +68,7 @@ public final class Decomposing implements Stage {
                     Park.DECOMPOSER_DIRTY,
                     Text.paragraphs(
                             "The decomposer must only read, but it " + (run.committed() ? "committed" : "changed files")
-                                    + ". I ignored its answer and kept its worktree for you to inspect.",
+                                    + ". I ignored its answer and kept its worktree for you to inspect, until its next run.",
                             pass.quoting().paths(changes)));
         }
         scratch.remove();
@@ -98,13 +100,22 @@ public final class Decomposing implements Stage {
         Manifest.require(
                 Set.of("single", "split").contains(manifest.decision()), "decision must be 'single' or 'split'");
         pass.state().clear(Keys.MANIFEST_ERROR);
-        pass.state().set(Keys.DECOMPOSED_AT, pass.now());
+        boolean unedited = pass.conversation().requirements().are(run.requirements());
         if (manifest.decision().equals("split")) {
             // Children of requirements that changed during the run would be orphans at once.
-            return pass.conversation().requirements().are(run.requirements())
-                    ? new Splitting(pass).begin(manifest)
-                    : Step.none().goOn(pass);
+            return unedited ? new Splitting(pass).begin(manifest) : Step.none().goOn(pass);
         }
+        pass.state().set(Keys.DECOMPOSED_AT, pass.now());
+        var said = Step.none().say(groundwork(pass, manifest));
+        if (Waiting.waitsForSiblings(pass)) {
+            return said.moveTo(Label.BLOCKED);
+        }
+        // When polling, ready would be left at once, and one write can carry both moves.
+        return said.moveTo(Label.READY).then(unedited && !pass.turn().once() ? Ready.handOver(pass) : Step.none());
+    }
+
+    /** What the decomposer found out, for the developer to inherit. */
+    private static String groundwork(Pass pass, Manifest manifest) {
         var quoting = pass.quoting();
         var files = manifest.affectedFiles().stream()
                 .limit(MAX_FILES)
@@ -112,13 +123,11 @@ public final class Decomposing implements Stage {
                 .collect(joining("\n"));
         var rationale = manifest.text("rationale");
         var notes = manifest.text("notes");
-        return Step.none()
-                .say(Text.paragraphs(
-                        ":mag: decomposer says this fits one context: "
-                                + (rationale.isEmpty() ? "(no rationale provided)" : quoting.inert(rationale)),
-                        files.isEmpty() ? "" : "**Affected files:**\n" + files,
-                        notes.isEmpty() ? "" : "**Implementation notes:**\n" + quoting.inert(notes)))
-                .moveTo(Waiting.waitsForSiblings(pass) ? Label.BLOCKED : Label.READY);
+        return Text.paragraphs(
+                ":mag: decomposer says this fits one context: "
+                        + (rationale.isEmpty() ? "(no rationale provided)" : quoting.inert(rationale)),
+                files.isEmpty() ? "" : "**Affected files:**\n" + files,
+                notes.isEmpty() ? "" : "**Implementation notes:**\n" + quoting.inert(notes));
     }
 
     private static String prompt(Pass pass) {

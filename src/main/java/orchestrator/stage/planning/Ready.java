@@ -1,6 +1,5 @@
 package orchestrator.stage.planning;
 
-import java.util.Optional;
 import orchestrator.state.Keys;
 import orchestrator.state.Label;
 import orchestrator.workflow.Pass;
@@ -12,12 +11,13 @@ import orchestrator.workflow.effect.PostComment;
 public final class Ready implements Stage {
     @Override
     public Step next(Pass pass) {
-        return Replanning.onDrift(pass)
-                .or(() -> pass.state().parked() ? Optional.of(Step.none()) : Optional.empty())
-                .orElseGet(() -> {
-                    pass.conversation().readAll();
-                    var greeting = pass.state().has(Keys.PICKUP_COMMENT) ? Step.none() : PostComment.greeting(pass);
-                    return greeting.moveTo(Label.IMPLEMENTING).again();
-                });
+        return Replanning.onDrift(pass).orElseGet(() -> handOver(pass));
+    }
+
+    /** The developer's first prompt holds the whole thread, so nothing on it is left to be taken for a reply. */
+    static Step handOver(Pass pass) {
+        pass.conversation().readAll();
+        var greeting = pass.state().has(Keys.PICKUP_COMMENT) ? Step.none() : PostComment.greeting(pass);
+        return greeting.moveTo(Label.IMPLEMENTING).again();
     }
 }

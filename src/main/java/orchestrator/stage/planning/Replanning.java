@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.joining;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
+import orchestrator.github.Issue;
 import orchestrator.state.Family;
 import orchestrator.state.Keys;
 import orchestrator.state.Label;
@@ -15,6 +17,10 @@ import orchestrator.workflow.Step;
 
 /** An edit before any implementation throws the plan away. */
 final class Replanning {
+    /** A reply counts as an edit, so this ends any park of a parent. */
+    static final String WAY_OUT =
+            "Reply here with what should happen instead, and I will drop any children and size this issue up again.";
+
     private Replanning() {}
 
     /** The way back to decomposing from a later stage, if the requirements have changed. */
@@ -24,13 +30,23 @@ final class Replanning {
 
     static Step reset(Pass pass) {
         var state = pass.state();
-        var orphans =
-                state.list(Family.CHILDREN).stream().map(child -> "#" + child).collect(joining(", "));
+        var lineage = new Lineage(pass);
+        var orphans = Stream.concat(
+                        state.list(Family.CHILDREN).stream(),
+                        lineage.unrecorded().stream().map(Issue::number))
+                .distinct()
+                .toList();
+        lineage.keepSnapshotFor(orphans);
         var hash = pass.conversation().requirements().hash();
         state.set(Keys.REQUIREMENTS, hash);
         state.set(Family.CHILDREN, List.of());
         state.set(Family.DEPENDENCIES, Map.of());
-        state.clear(Family.EXPECTED_CHILDREN, Family.SPLIT_ATTEMPT, Family.UMBRELLA);
+        state.clear(
+                Family.EXPECTED_CHILDREN,
+                Family.SPLIT_ATTEMPT,
+                Family.UMBRELLA,
+                Keys.UMBRELLA_RESOLVED_AT,
+                Keys.MANIFEST_ERROR);
         state.unpark();
         Seat.DECOMPOSER.dropSession(pass);
         return Step.none()
@@ -39,7 +55,11 @@ final class Replanning {
                                 + "`).",
                         orphans.isEmpty()
                                 ? ""
-                                : "These children are now ORPHANED: " + orphans
+                                : "These children are now ORPHANED: " + named(orphans)
                                         + ". I no longer track them, so close any that no longer apply."));
+    }
+
+    static String named(List<Integer> issues) {
+        return issues.stream().map(issue -> "#" + issue).collect(joining(", "));
     }
 }

@@ -2,120 +2,114 @@ package orchestrator.stage.planning;
 
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import orchestrator.github.Issue;
 import orchestrator.state.Family;
+import orchestrator.state.Keys;
 import orchestrator.state.Label;
 import orchestrator.state.Markers;
 import orchestrator.state.Park;
 import orchestrator.state.SplitReceipt;
-import orchestrator.state.late.Late;
 import orchestrator.text.Digest;
 import orchestrator.text.Text;
 import orchestrator.workflow.Children;
 import orchestrator.workflow.Pass;
 import orchestrator.workflow.Step;
 import orchestrator.workflow.effect.ListChildren;
-import orchestrator.workflow.late.Leftovers;
 import orchestrator.workflow.reply.Manifest;
 
 /** An ordinary split: the manifest's children are made, and the issue waits for them. */
 record Splitting(Pass pass) {
+    private static final int MAX_RATIONALE = 4000;
+
     Step begin(Manifest manifest) {
         var state = pass.state();
         var slices = manifest.slices();
-        var ancestry = new Leftovers(pass).ancestryOfChildren();
-        var ownRef = ancestry.map(Late.Ancestry::snapshotRef).map(ref -> ref.substring(ref.indexOf("/issue-")));
-        boolean foreignRef = slices.stream()
-                .flatMap(slice -> Pattern.compile("refs/orchestrator/late-split[\\w./-]*\\d")
-                        .matcher(slice.title() + " " + slice.body())
-                        .results())
-                .anyMatch(ref -> ownRef.filter(ref.group()::endsWith).isEmpty());
-        if (foreignRef
-                || Stream.of(Late.ANCESTRY, Late.IDENTITY, Late.RESOURCES).anyMatch(state::damaged)
-                || ancestry.filter(owed -> owed.depth() > Late.MAX_DEPTH).isPresent()) {
+        var lineage = new Lineage(pass);
+        var doubt = lineage.doubt()
+                .or(() -> slices.stream()
+                        .flatMap(slice -> lineage.doubt(slice).stream())
+                        .findFirst());
+        if (doubt.isPresent()) {
             return pass.parks()
                     .park(
                             Park.LINEAGE_UNPROVED,
-                            "The decomposer wants to split this issue, but "
-                                    + (foreignRef
-                                            ? "a child names a snapshot that is not kept for it."
-                                            : "it is already %d splits deep, or its lineage cannot be read."
-                                                    .formatted(Late.MAX_DEPTH))
-                                    + " I created nothing.");
+                            "The decomposer wants to split this issue, but " + doubt.get() + ". I created nothing.");
         }
-        var attempt = Digest.random(16);
-        state.set(Family.SPLIT_ATTEMPT, attempt);
+        state.set(Keys.DECOMPOSED_AT, pass.now());
+        state.set(Family.SPLIT_ATTEMPT, Digest.random(16));
         state.set(Family.UMBRELLA, manifest.umbrella());
         state.set(Family.CHILDREN, List.of());
         return new Children(pass)
-                .create(
-                        slices,
-                        0,
-                        index -> new SplitReceipt(pass.number(), attempt, index, SplitReceipt.lineage(ancestry))
-                                .marker(),
-                        ancestry,
-                        false)
+                .create(slices, 0, index -> lineage.receipt(index).orElseThrow().marker(), lineage.owed(), false)
                 .then(finish(manifest.text("rationale")));
     }
 
     /** A split that stopped short with no outbox to finish it: the original daemon's, or one that a person interrupted. */
     Step resume() {
         var state = pass.state();
-        var ancestry = new Leftovers(pass).ancestryOfChildren();
-        int expected = state.get(Family.EXPECTED_CHILDREN)
-                .orElse(state.list(Family.CHILDREN).size());
-        if (state.list(Family.CHILDREN).size() < expected) {
-            orphan(ancestry).ifPresent(child -> state.add(Family.CHILDREN, child.number()));
+        var lineage = new Lineage(pass);
+        var carriers = lineage.unrecorded();
+        if (carriers.size() == 1 && untouched(carriers.get(0))) {
+            state.add(Family.CHILDREN, carriers.get(0).number());
         }
         var children = state.list(Family.CHILDREN);
-        if (children.size() < expected) {
+        lineage.keepSnapshotFor(children);
+        if (children.size() < state.count(Family.EXPECTED_CHILDREN)) {
+            return parkShort(children, carriers);
+        }
+        var made = new Children(pass);
+        var doubt = lineage.doubt()
+                .or(() -> made.read().stream()
+                        .flatMap(Optional::stream)
+                        .flatMap(child -> lineage.doubtOnSeeding(pass.other(child.number())).stream())
+                        .findFirst());
+        if (doubt.isPresent()) {
             return pass.parks()
                     .park(
-                            Park.DECOMPOSITION_CRASH,
-                            "The split of this issue stopped after %d of %d children %s, and its manifest is gone."
-                                    .formatted(children.size(), expected, children),
-                            "Close those children and reply here, and I will size the issue up again.");
+                            Park.LINEAGE_UNPROVED,
+                            "I can't finish splitting this issue, because " + doubt.get() + ".",
+                            Replanning.WAY_OUT);
         }
-        if (ancestry.map(Late.Ancestry::snapshotRef).isPresent()) {
-            children.forEach(child -> state.add(Late.CONSUMERS, child));
-        }
-        return IntStream.range(0, expected)
-                .mapToObj(index -> Step.none().then(new Children(pass).seed(index, ancestry, Optional.empty())))
+        return IntStream.range(0, children.size())
+                .mapToObj(index -> Step.none().then(made.seed(index, lineage.owed(), Optional.empty())))
                 .reduce(Step.none(), Step::then)
                 .then(finish(""));
     }
 
-    /** The next child, if it was created and never recorded, and nobody has touched it. */
-    private Optional<Issue> orphan(Optional<Late.Ancestry> ancestry) {
-        var state = pass.state();
-        var wanted = state.get(Family.SPLIT_ATTEMPT)
-                .map(attempt -> new SplitReceipt(
-                        pass.number(), attempt, state.list(Family.CHILDREN).size(), SplitReceipt.lineage(ancestry)));
-        var carriers = wanted.stream()
-                .flatMap(receipt -> pass
-                        .project()
-                        .github()
-                        .ownIssues(pass.issue().createdAt())
-                        .stream()
-                        .filter(issue -> issue.body().contains(receipt.marker())))
+    private boolean untouched(Issue candidate) {
+        var children = pass.state().list(Family.CHILDREN);
+        return candidate.open()
+                && !children.contains(candidate.number())
+                && SplitReceipt.in(candidate.body()).equals(new Lineage(pass).receipt(children.size()))
+                && Label.of(candidate.labels()).equals(Optional.of(Label.BLOCKED));
+    }
+
+    private Step parkShort(List<Integer> children, List<Issue> carriers) {
+        var refused = carriers.stream()
+                .map(Issue::number)
+                .filter(number -> carriers.size() > 1 || !children.contains(number))
                 .toList();
-        return carriers.stream()
-                .filter(issue -> carriers.size() == 1
-                        && issue.open()
-                        && SplitReceipt.in(issue.body()).equals(wanted)
-                        && Label.of(issue.labels()).equals(Optional.of(Label.BLOCKED)))
-                .findFirst();
+        return pass.parks()
+                .park(
+                        Park.DECOMPOSITION_CRASH,
+                        Text.paragraphs(
+                                "The split of this issue stopped after %d of %d children, and its manifest is gone."
+                                        .formatted(children.size(), pass.state().count(Family.EXPECTED_CHILDREN)),
+                                children.isEmpty() ? "" : "On record: " + Replanning.named(children) + ".",
+                                refused.isEmpty()
+                                        ? ""
+                                        : "Not adopted, because it was changed or is not the only one for its place: "
+                                                + Replanning.named(refused) + "."),
+                        Replanning.WAY_OUT);
     }
 
     private Step finish(String rationale) {
         var state = pass.state();
         boolean umbrella = state.is(Family.UMBRELLA);
         var text = Text.paragraphs(
-                ":bookmark_tabs: decomposer split this into children. "
-                        + pass.quoting().inert(Text.cut(rationale, 4000)),
+                Text.trim(":bookmark_tabs: decomposer split this into children. "
+                        + Text.cut(pass.quoting().inert(rationale), MAX_RATIONALE)),
                 umbrella
                         ? "This issue has no work of its own, and closes when they are all done."
                         : "The rest of this issue is implemented once they are all done.");

@@ -9,7 +9,7 @@ import orchestrator.state.Family;
 import orchestrator.state.Keys;
 import orchestrator.state.Label;
 import orchestrator.state.Park;
-import orchestrator.state.SplitReceipt;
+import orchestrator.state.late.Late;
 import orchestrator.state.late.LateCycle;
 import orchestrator.text.Text;
 import orchestrator.workflow.Children;
@@ -26,8 +26,6 @@ import org.slf4j.LoggerFactory;
 /** Blocked and umbrella: a parent releases its children in dependency order, and moves on when they are all done. */
 public final class Waiting implements Stage {
     private static final Logger LOG = LoggerFactory.getLogger(Waiting.class);
-    private static final String WAY_OUT =
-            "Reopen and relabel the child to try again. Or reply here with what should happen instead, and I will size this issue up again.";
 
     /** What a parent makes of a child. */
     private enum Progress {
@@ -43,21 +41,24 @@ public final class Waiting implements Stage {
                 .orElseGet(() -> pass.state().list(Family.CHILDREN).isEmpty() ? childless(pass) : walk(pass));
     }
 
-    /** Whether a child's parent still has it waiting for a sibling. */
+    /** Whether a child, or an issue above it, still waits for a sibling. An edit takes a child out of blocked early. */
     static boolean waitsForSiblings(Pass child) {
         return child.state()
                 .get(Family.PARENT)
-                .filter(parent -> child.project()
-                        .github()
-                        .issue(parent)
-                        .filter(Issue::open)
-                        .isPresent())
+                // A parent is older than its children, so this ends.
+                .filter(parent -> parent < child.number()
+                        && child.project()
+                                .github()
+                                .issue(parent)
+                                .filter(Issue::open)
+                                .isPresent())
                 .map(child::other)
                 .filter(parent -> {
                     var siblings = new Children(parent);
-                    var progress = progress(parent, siblings.read());
-                    return !dependenciesDone(
-                            siblings, parent.state().list(Family.CHILDREN).indexOf(child.number()), progress);
+                    int index = parent.state().list(Family.CHILDREN).indexOf(child.number());
+                    boolean needsOne = !siblings.dependencies(index).isEmpty()
+                            && !dependenciesDone(siblings, index, progress(parent, siblings.read()));
+                    return needsOne || (index >= 0 && waitsForSiblings(parent));
                 })
                 .isPresent();
     }
@@ -91,7 +92,7 @@ public final class Waiting implements Stage {
                             rejected ? Park.CHILD_REJECTED : Park.CHILD_MANUALLY_CLOSED,
                             "Child #%d was %s, so I am releasing no further child."
                                     .formatted(child, rejected ? "rejected" : "closed without a merged pull request"),
-                            WAY_OUT)
+                            "Reopen and relabel that child to try it again. " + Replanning.WAY_OUT)
                     .then(leftovers.settleThen(Step::none));
         }
         if (progress.contains(Progress.UNDER_WAY)) {
@@ -118,25 +119,41 @@ public final class Waiting implements Stage {
                 .map(child -> pass.other(child.number()))
                 .filter(ReleaseChild::waitsForRelease)
                 .toList();
-        var unproved = due.stream()
-                .filter(child -> child.corrupt()
-                        || SplitReceipt.in(child.issue().body())
-                                .filter(receipt -> !receipt.matches(child.state()))
-                                .isPresent())
-                .findFirst();
-        if (unproved.isPresent()) {
+        var doubt = due.isEmpty() ? Optional.<String>empty() : doubt(pass, due);
+        if (doubt.isPresent()) {
             return pass.parks()
                     .parkOnce(
                             Park.LINEAGE_UNPROVED,
-                            "The pinned state of child #%d is not what this split gave it, so I am releasing no child."
-                                    .formatted(unproved.get().number()),
-                            "Restore that comment from its edit history. Or reply here, and I will size this issue up again.");
+                            "I am releasing no child, because " + doubt.get() + ".",
+                            "Restore it from its edit history, and I will carry on. " + Replanning.WAY_OUT);
         }
         pass.state().unpark();
+        if (!due.isEmpty() && waitsForSiblings(pass)) {
+            return Step.none().waitingFor("an issue that it depends on");
+        }
         return due.stream()
                 .map(child -> Step.none().then(new ReleaseChild(child.number())))
                 .reduce(Step.none(), Step::then)
                 .waitingFor("its children");
+    }
+
+    private static Optional<String> doubt(Pass pass, List<Pass> due) {
+        var state = pass.state();
+        if (state.damaged(Family.DEPENDENCIES)) {
+            return Optional.of("their order in my pinned comment cannot be read");
+        }
+        if (state.list(Late.SPLIT_CHILDREN).equals(state.list(Family.CHILDREN))) {
+            // A late split's own children answer to their snapshot instead.
+            return due.stream()
+                    .filter(Pass::corrupt)
+                    .findFirst()
+                    .map(child -> "the pinned comment of #" + child.number() + " cannot be read");
+        }
+        var lineage = new Lineage(pass);
+        return lineage.doubt()
+                .or(() -> due.stream()
+                        .flatMap(child -> lineage.doubtOnRelease(child).stream())
+                        .findFirst());
     }
 
     private static Step close(Pass pass) {
@@ -159,7 +176,7 @@ public final class Waiting implements Stage {
 
     private static boolean dependenciesDone(Children children, int index, List<Progress> progress) {
         return children.dependencies(index).stream()
-                .allMatch(needed -> needed < progress.size() && progress.get(needed) == Progress.DONE);
+                .allMatch(needed -> needed >= 0 && needed < progress.size() && progress.get(needed) == Progress.DONE);
     }
 
     private static List<Progress> progress(Pass parent, List<Optional<Issue>> children) {

@@ -1,6 +1,5 @@
 package orchestrator.stage.talk;
 
-import java.util.List;
 import orchestrator.agent.Ending;
 import orchestrator.state.Keys;
 import orchestrator.state.Label;
@@ -16,7 +15,8 @@ import orchestrator.workflow.Task;
 
 /** Discussion: an agent and the maintainer settle a design in rounds, and it ends in a pull request with the plan alone. */
 public final class Discussion implements Stage {
-    private static final Park[] BLOCKED_CHECKOUT = {
+    /** Parks whose notice has already asked for the checkout to be repaired. */
+    private static final Park[] REPAIR_ASKED = {
         Park.DISCUSSION_COMMITS,
         Park.DISCUSSION_DIRTY,
         Park.DISCUSSION_STRANDED,
@@ -27,44 +27,32 @@ public final class Discussion implements Stage {
 
     @Override
     public Step next(Pass pass) {
+        return new Plan(pass).follow().orElseGet(() -> round(pass));
+    }
+
+    private static Step round(Pass pass) {
         var state = pass.state();
-        var settled = new Plan(pass).follow();
-        if (settled.isPresent()) {
-            return settled.get();
-        }
         var input = pass.conversation().unread();
-        boolean answering =
-                state.park().filter(park -> park.of(Label.DISCUSSION)).isPresent();
+        boolean answering = FollowUp.awaited(pass, Label.DISCUSSION);
         var followUp = FollowUp.to(pass, input, "discussion-reply");
         if (answering && followUp.isEmpty()) {
             return Step.none();
         }
-        var worktree = pass.checkouts().open();
-        var anchor = state.get(Keys.ROUND_ANCHOR).orElse(worktree.head());
-        if (!worktree.head().equals(anchor) && (state.is(Keys.ROUND_OPEN) || !state.parked())) {
+        var checkout = Inspection.of(pass);
+        boolean moved = checkout.tip().filter(new Anchor(pass)::leftBy).isPresent();
+        if (moved && !checkout.unreadable() && (state.is(Keys.ROUND_OPEN) || !state.parked())) {
             // A round died or was paused after its commit.
-            input.quoted().markRead(state);
             return new Plan(pass).publish();
         }
-        var changes = worktree.changes();
-        if (!worktree.head().equals(anchor) || !changes.isEmpty()) {
-            return state.parked(BLOCKED_CHECKOUT)
-                    ? Step.none()
-                    : parkOnCheckout(
-                            pass,
-                            changes.isEmpty()
-                                    ? Park.DISCUSSION_COMMITS
-                                    : answering ? Park.DISCUSSION_DIRTY : Park.DISCUSSION_STRANDED,
-                            changes);
+        if (moved || !checkout.clean()) {
+            var dirty = answering ? Park.DISCUSSION_DIRTY : Park.DISCUSSION_STRANDED;
+            // The reply stays unread, and GitHub will not tell us of the repair.
+            return (state.parked(REPAIR_ASKED)
+                            ? Step.none()
+                            : parkOn(pass, checkout, moved ? Park.DISCUSSION_COMMITS : dirty))
+                    .retryLater();
         }
-        var base = pass.checkouts().base();
-        if (!state.has(Keys.PULL) && pass.history().contains(base, anchor) && !state.has(Keys.ROUND_ANCHOR)) {
-            worktree.move(anchor, base);
-        }
-        state.set(Keys.ROUND_BRANCH, pass.branch());
-        state.set(Keys.ROUND_ANCHOR, worktree.head());
-        state.set(Keys.ROUND_BASE, base);
-        state.set(Keys.ROUND_OPEN, true);
+        new Anchor(pass).drop();
         var opening = pass.prompts().render("discussion");
         return Step.none()
                 .launch(
@@ -75,19 +63,19 @@ public final class Discussion implements Stage {
 
     @Override
     public Step after(Run run, Pass pass) {
-        var parks = pass.parks();
         if (!pass.issue().open()) {
             return new Finish(pass).abandoned();
         }
-        if (run.committed()) {
+        var parks = pass.parks();
+        var checkout = Inspection.of(pass);
+        if (run.committed() && checkout.tip().isPresent()) {
             return new Plan(pass).publish();
         }
-        if (run.ended(Ending.TIMED_OUT)) {
+        if (run.ended(Ending.TIMED_OUT) && !checkout.unreadable()) {
             return parks.park(Park.DISCUSSION_TIMEOUT, run.trouble(pass), FollowUp.TRY_AGAIN);
         }
-        var changes = pass.checkouts().open().changes();
-        if (!changes.isEmpty()) {
-            return parkOnCheckout(pass, Park.DISCUSSION_DIRTY, changes);
+        if (!checkout.clean()) {
+            return parkOn(pass, checkout, Park.DISCUSSION_DIRTY);
         }
         return run.spoke()
                 ? parks.park(
@@ -98,14 +86,21 @@ public final class Discussion implements Stage {
                 : parks.park(Park.DISCUSSION_SILENT, run.trouble(pass), FollowUp.TRY_AGAIN);
     }
 
-    private static Step parkOnCheckout(Pass pass, Park park, List<String> changes) {
+    private static Step parkOn(Pass pass, Inspection checkout, Park ifReadable) {
+        if (checkout.unreadable()) {
+            return pass.parks()
+                    .park(
+                            Park.DISCUSSION_UNREADABLE_WORKTREE,
+                            checkout.findings(pass),
+                            "I have left it untouched. Inspect it, repair or delete it, and then reply here if you have not yet.");
+        }
         return pass.parks()
                 .park(
-                        park,
+                        ifReadable,
                         Text.paragraphs(
-                                "The worktree has " + (changes.isEmpty() ? "commits" : "changes")
-                                        + " that no round accounts for. I have left them untouched.",
-                                pass.quoting().paths(changes)),
-                        Plan.resetAdvice(pass));
+                                "The worktree has %s that no agreed plan accounts for. I have left them untouched."
+                                        .formatted(ifReadable == Park.DISCUSSION_COMMITS ? "commits" : "changes"),
+                                checkout.findings(pass)),
+                        new Anchor(pass).resetAdvice());
     }
 }

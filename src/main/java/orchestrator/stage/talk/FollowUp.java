@@ -2,6 +2,7 @@ package orchestrator.stage.talk;
 
 import java.util.Map;
 import java.util.Optional;
+import orchestrator.state.Label;
 import orchestrator.text.Text;
 import orchestrator.workflow.Pass;
 import orchestrator.workflow.conversation.Input;
@@ -12,9 +13,18 @@ final class FollowUp {
 
     private FollowUp() {}
 
+    /** Whether the issue is parked by this stage. Nobody will answer another stage's park here. */
+    static boolean awaited(Pass pass, Label stage) {
+        return pass.state().park().filter(park -> park.of(stage)).isPresent();
+    }
+
+    static boolean given(Input input) {
+        return input.hasWords() || input.hasContinue();
+    }
+
     /** The prompt that takes it to the agent; empty while there is nothing to take. */
     static Optional<String> to(Pass pass, Input input, String prompt) {
-        return input.hasWords() || input.hasContinue()
+        return given(input)
                 ? Optional.of(pass.prompts()
                         .render(
                                 prompt,

@@ -23,36 +23,45 @@ public final class Question implements Stage {
         }
         var input = pass.conversation().unread();
         var opening = pass.prompts().render("question");
-        if (pass.state().park().filter(park -> park.of(Label.QUESTION)).isEmpty()) {
+        if (!FollowUp.awaited(pass, Label.QUESTION)) {
             return Step.none().launch(Launch.fresh(Task.QUESTION, opening, input.quoted()));
         }
-        return FollowUp.to(pass, input, "question-reply")
-                .map(prompt -> Step.none().launch(Launch.resume(Task.QUESTION_REPLY, prompt, opening, input.quoted())))
-                .orElse(Step.none());
+        var followUp = FollowUp.to(pass, input, "question-reply");
+        if (followUp.isPresent()) {
+            return Step.none().launch(Launch.resume(Task.QUESTION_REPLY, followUp.get(), opening, input.quoted()));
+        }
+        if (pass.state().parked(Park.QUESTION_ANSWER, Park.QUESTION_SILENT)
+                && pass.checkouts().worktree().exists()
+                && Inspection.of(pass).clean()) {
+            tidy(pass);
+        }
+        return Step.none();
     }
 
     @Override
     public Step after(Run run, Pass pass) {
         var parks = pass.parks();
-        var worktree = pass.checkouts().open();
         if (!pass.issue().open()) {
             return close(pass);
         }
         if (run.ended(Ending.TIMED_OUT)) {
             return parks.park(Park.QUESTION_TIMEOUT, run.trouble(pass), FollowUp.TRY_AGAIN);
         }
-        var changes = worktree.changes();
-        if (run.committed() || !changes.isEmpty()) {
+        var checkout = Inspection.of(pass);
+        // A round that was paused, or an earlier one, may have made the commit.
+        var stray = checkout.tip().filter(tip -> run.committed() || !HandOver.vouched(pass, tip));
+        if (stray.isPresent() || !checkout.clean()) {
             return parks.park(
-                    run.committed() ? Park.QUESTION_COMMITS : Park.QUESTION_DIRTY,
+                    stray.isPresent() ? Park.QUESTION_COMMITS : Park.QUESTION_DIRTY,
                     Text.paragraphs(
-                            "The agent must only read, but it "
-                                    + (run.committed() ? "committed " + run.headAfter() : "changed files")
-                                    + ". Nothing was pushed, and the worktree is kept for you to inspect.",
-                            pass.quoting().paths(changes)),
-                    "Reset the worktree, then reply here to ask again.");
+                            "The agent must only read, but the worktree has %s. Nothing was pushed, and it is kept for you to inspect."
+                                    .formatted(stray.map(tip -> "the commit " + tip)
+                                            .orElse("changed")),
+                            checkout.findings(pass)),
+                    "Keep what you want, run %s there, and then reply here to ask again."
+                            .formatted(Inspection.reset(HandOver.safeCommit(pass))));
         }
-        worktree.remove();
+        tidy(pass);
         return run.spoke()
                 ? parks.park(
                         Park.QUESTION_ANSWER,
@@ -60,6 +69,16 @@ public final class Question implements Stage {
                                 + pass.quoting().words(run.outcome().reply()),
                         "Reply to follow up, or close the issue if that settles it.")
                 : parks.park(Park.QUESTION_SILENT, run.trouble(pass), FollowUp.TRY_AGAIN);
+    }
+
+    /** The session outlives the checkout. A branch with an earlier stage's work on it stays. */
+    private static void tidy(Pass pass) {
+        var worktree = pass.checkouts().worktree();
+        if (pass.checkouts().work().isEmpty()) {
+            worktree.removeWithBranch();
+        } else {
+            worktree.remove();
+        }
     }
 
     private static Step close(Pass pass) {

@@ -40,7 +40,7 @@ public record CreateChild(String title, String body, String receipt, Instant not
         }
         if (late) {
             state.add(Late.SPLIT_CHILDREN, child);
-            new Late.Resource(Late.Resource.Kind.CHILD, Integer.toString(child), Late.Resource.State.RETAINED)
+            new Late.Resource(Late.Resource.Kind.CHILD, Integer.toString(child), Late.Resource.State.PENDING)
                     .enter(state);
         }
     }

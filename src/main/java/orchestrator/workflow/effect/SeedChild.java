@@ -5,6 +5,7 @@ import orchestrator.github.Refused;
 import orchestrator.state.Family;
 import orchestrator.state.Keys;
 import orchestrator.state.PinnedState;
+import orchestrator.state.late.Late;
 import orchestrator.workflow.Pass;
 import orchestrator.workflow.Step;
 import org.slf4j.Logger;
@@ -18,14 +19,18 @@ public record SeedChild(int index, PinnedState.Patch seed) implements Effect {
     public void perform(Pass pass) {
         pass.lookAgain();
         pass.commitTo(pass.state().list(Family.CHILDREN).get(index), child -> {
-            if (!child.state().has(Family.PARENT)) {
+            var state = child.state();
+            var owed = new PinnedState();
+            owed.apply(seed);
+            if (!state.has(Family.PARENT)) {
                 link(pass, child.issue());
-                child.state().apply(seed);
-                child.state()
-                        .set(
-                                Keys.REQUIREMENTS,
-                                child.conversation().requirements().hash());
-                child.state().unpark();
+                state.apply(seed);
+                // The requirements as they stand now are the baseline for any later edit.
+                state.set(Keys.REQUIREMENTS, child.conversation().requirements().hash());
+                state.unpark();
+            } else if (!state.get(Late.ANCESTRY).equals(owed.get(Late.ANCESTRY))) {
+                state.put(Late.ANCESTRY, owed.get(Late.ANCESTRY));
+                state.unpark();
             }
             return Step.none();
         });

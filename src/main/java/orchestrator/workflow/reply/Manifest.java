@@ -28,9 +28,11 @@ public record Manifest(JsonNode json) {
 
     /** Empty when the reply has no block of that name. */
     public static Optional<Manifest> in(String reply, String fence) {
-        var blocks = Pattern.compile("```" + fence + "[ \\t\\r]*+\\n(.*?)\\n```", Pattern.DOTALL)
+        // A block that is never closed matches too, and is dropped, so that the reply is read only once.
+        var blocks = Pattern.compile("```" + fence + "[ \\t\\r]*+\\n(.*?)(\\n```|\\z)", Pattern.DOTALL)
                 .matcher(reply)
                 .results()
+                .filter(block -> !block.group(2).isEmpty())
                 .toList();
         if (blocks.isEmpty()) {
             return Optional.empty();
@@ -41,6 +43,7 @@ public record Manifest(JsonNode json) {
                 fence + " must be the final block; found content after the closing fence");
         try {
             var json = Json.MAPPER.readTree(blocks.get(0).group(1));
+            require(!json.isMissingNode(), "invalid JSON: the block is empty");
             require(json.isObject(), "manifest is not a JSON object");
             return Optional.of(new Manifest(json));
         } catch (JsonProcessingException e) {
