@@ -35,7 +35,7 @@ final class Stages {
 
     static Workflow workflow() {
         return new Workflow(new Dispatcher(
-                List.of(new Cancellation(), new Endings()),
+                List.of(new Cancellation(), new HandOver()::unfinished, new Endings()),
                 List.of(
                         new CommandHints(),
                         new Limits(),

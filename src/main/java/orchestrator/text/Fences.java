@@ -33,7 +33,8 @@ public final class Fences {
             closable &= line.isBlank() || line.startsWith(indent);
             char mark = fence.charAt(0);
             if (closable
-                    && line.startsWith(indent + fence)
+                    && line.startsWith(indent)
+                    && line.startsWith(fence, indent.length())
                     && line.strip().chars().allMatch(c -> c == mark)) {
                 fence = null;
             }
