@@ -43,7 +43,11 @@ public interface LateEvent extends Event {
     record LateCleanup(@JsonUnwrapped Of cycle, String resource, String outcome, String resourceId)
             implements LateEvent {}
 
-    record LateRestart(@JsonUnwrapped Of cycle, String restartStep, int predecessorCycleId) implements LateEvent {}
+    record LateRestart(
+            @JsonUnwrapped Of cycle,
+            String restartStep,
+            int predecessorCycleId,
+            @Nullable String restartTarget) implements LateEvent {}
 
     record LateTransfer(
             @JsonUnwrapped Of cycle,

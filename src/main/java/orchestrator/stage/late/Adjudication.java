@@ -3,7 +3,6 @@ package orchestrator.stage.late;
 import static java.util.Objects.requireNonNull;
 
 import java.util.Optional;
-import orchestrator.github.PullRequest;
 import orchestrator.state.Park;
 import orchestrator.state.late.Late;
 import orchestrator.state.late.LateCycle;
@@ -24,12 +23,14 @@ public record Adjudication(Stage otherwise) implements Stage {
     public Step next(Pass pass) {
         var state = pass.state();
         var cycle = LateCycle.in(LateCycle.Status.HELD, state);
+        if (state.damaged(Late.PUBLICATION)) {
+            return Unpublished.damagedPublication(pass);
+        }
         if (state.has(Late.FROZEN)
                 && (state.damaged(Late.FROZEN)
                         || state.get(Late.IDENTITY)
                                 .filter(identity -> identity.currentIssue() == pass.number())
-                                .isEmpty()
-                        || state.damaged(Late.PUBLICATION))) {
+                                .isEmpty())) {
             return pass.parks()
                     .park(
                             Park.LATE_GENERATION_INCOMPLETE,
@@ -49,7 +50,6 @@ public record Adjudication(Stage otherwise) implements Stage {
     }
 
     private static Step held(Pass pass, LateCycle cycle) {
-        var state = pass.state();
         if (!pass.history().has(cycle.candidate())
                 || !pass.history().has(cycle.measured().baseSha())) {
             return pass.parks()
@@ -58,8 +58,10 @@ public record Adjudication(Stage otherwise) implements Stage {
                             "The oversized commit %s is not on this host. Bring it into the clone, or close this issue and restart it."
                                     .formatted(cycle.candidate()));
         }
-        if (state.holds(Late.EXEMPT, cycle.candidate()) && state.has(Late.AUTHORIZATION)) {
-            return new Guidance(pass, cycle).check().orElseGet(() -> new Authorizing(pass, cycle).settle());
+        Unpublished.restoreCheckout(pass, cycle.candidate());
+        var authorizing = new Authorizing(pass, cycle);
+        if (authorizing.granted()) {
+            return new Guidance(pass, cycle).check().orElseGet(authorizing::settle);
         }
         var adjudicator = new Adjudicator(pass, cycle);
         return placeHold(pass, cycle)
@@ -87,11 +89,20 @@ public record Adjudication(Stage otherwise) implements Stage {
     /** An open pull request says not to merge it for as long as the candidate is held. */
     private static Optional<Step> placeHold(Pass pass, LateCycle cycle) {
         var state = pass.state();
-        var pull = pass.findPull().filter(PullRequest::open).filter(open -> !LateSplit.begun(state));
-        if (pull.isEmpty()
-                || cycle.hold()
-                        .filter(hold -> !hold.body().equals(pull.get().body()))
-                        .isPresent()) {
+        var pull = cycle.publication()
+                .map(over -> pass.pull(over.publishedPrNumber()))
+                .or(pass::findPull)
+                .filter(open -> open.open() && !LateSplit.begun(state));
+        if (pull.isEmpty()) {
+            return Optional.empty();
+        }
+        if (cycle.hold().filter(hold -> hold.number() != pull.get().number()).isPresent()) {
+            return Optional.of(Step.none()
+                    .then(new HoldPull(false))
+                    .pin(later -> later.clear(Late.HOLD))
+                    .again());
+        }
+        if (cycle.hold().filter(hold -> !hold.body().equals(pull.get().body())).isPresent()) {
             return Optional.empty();
         }
         var holding = state.copy();

@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.Set;
 import orchestrator.agent.Ending;
 import orchestrator.event.LateEvent;
+import orchestrator.state.Keys;
 import orchestrator.state.Park;
 import orchestrator.state.PinnedCodec;
 import orchestrator.state.PinnedState;
@@ -17,6 +18,7 @@ import orchestrator.state.late.Late;
 import orchestrator.state.late.LateCycle;
 import orchestrator.text.Text;
 import orchestrator.workflow.Launch;
+import orchestrator.workflow.Ledger;
 import orchestrator.workflow.Pass;
 import orchestrator.workflow.Run;
 import orchestrator.workflow.Step;
@@ -24,13 +26,12 @@ import orchestrator.workflow.Task;
 import orchestrator.workflow.conversation.Input;
 import orchestrator.workflow.conversation.Quoted;
 import orchestrator.workflow.late.LateEvents;
-import orchestrator.workflow.late.SizeGate;
 import orchestrator.workflow.reply.Manifest;
 
 /** The adjudicator's run, and the ruling that it leaves. */
 record Adjudicator(Pass pass, LateCycle cycle) {
     private static final int ROOM_FOR_LATER_WRITES = 4096;
-    private static final int MAX_RATIONALE = 2048;
+    static final int MAX_RATIONALE = 2048;
     private static final String CUT = " [... rationale truncated by the orchestrator]";
     private static final Set<String> CATEGORIES =
             Set.of("generated_artifacts", "scope_ambiguous", "unsafe_split", "lineage_bound");
@@ -50,19 +51,29 @@ record Adjudicator(Pass pass, LateCycle cycle) {
         return launch(Launch.fresh(Task.ADJUDICATE, prompt(), Quoted.NOTHING));
     }
 
+    /** The question is dropped in a step of its own, so that a launch that is turned away never asks it again. */
     Step answer(Input input) {
+        if (pass.state().has(Late.RULING)) {
+            pass.state().clear(Late.RULING);
+            return Step.none()
+                    .say(":straight_ruler: Taking your answer to the adjudicator (run %d)."
+                            .formatted(new Ledger(pass).used() + 1))
+                    .again();
+        }
         var followUp = pass.prompts().render("adjudicate-reply", values(Text.blockquote(input.text())));
         return launch(Launch.resume(Task.ADJUDICATE, followUp, prompt(), Guidance.quoted(input)));
     }
 
     Step after(Run run) {
-        var state = pass.state();
         var parks = pass.parks();
-        if (!run.launch().quoted().upTo().isEmpty()
-                && state.get(Late.BASELINE)
-                        .filter(old -> old.equals(SizeGate.baseline(pass, old.commentWatermarkId())))
-                        .isPresent()) {
+        if (!run.launch().quoted().upTo().isEmpty() && !Guidance.edited(pass)) {
             Guidance.renew(pass);
+            if (pass.state()
+                    .get(Keys.REQUIREMENTS)
+                    .filter(pass.conversation().requirements()::editedSince)
+                    .isEmpty()) {
+                Guidance.workStands(pass, run.requirements());
+            }
         }
         if (run.ended(Ending.TIMED_OUT)) {
             return parks.park(Park.LATE_ADJUDICATOR_TIMEOUT, run.trouble(pass));
@@ -70,7 +81,8 @@ record Adjudicator(Pass pass, LateCycle cycle) {
         return mutated().orElseGet(() -> {
             try {
                 Manifest.require(run.spoke(), run.trouble(pass));
-                return record(parse(run.outcome().reply()));
+                return record(
+                        parse(pass.quoting().secrets().redact(run.outcome().reply())));
             } catch (Manifest.Invalid e) {
                 return parks.park(
                         Park.LATE_MANIFEST_INVALID,
@@ -88,15 +100,12 @@ record Adjudicator(Pass pass, LateCycle cycle) {
                 .map(hold -> pass.pull(hold.number()))
                 .filter(pull -> pull.open() && !cycle.holdNotices().contains(pull.body()));
         if (displaced.isPresent()) {
+            LateEvents.failure(pass, "plan_pr_hold_failed");
             return pass.parks()
                     .park(
                             Park.LATE_PLAN_PR_HOLD_FAILED,
                             "Someone replaced my notice on #%d, so nothing there says that it must not be merged. Restore that description from its edit history."
                                     .formatted(displaced.get().number()));
-        }
-        if (!pass.checkouts().worktree().exists()
-                && pass.checkouts().worktree().branchTip().isEmpty()) {
-            pass.checkouts().worktree().create(cycle.candidate());
         }
         return mutated().orElseGet(() -> {
             state.set(Late.PHASE, Late.Phase.ADJUDICATING);
@@ -115,8 +124,12 @@ record Adjudicator(Pass pass, LateCycle cycle) {
                         .park(
                                 Park.LATE_WORKTREE_MUTATED,
                                 Text.paragraphs(
-                                        "The worktree is no longer clean on the held commit, so no ruling counts. Run `git reset --hard %s && git clean -fd` there."
-                                                .formatted(cycle.candidate()),
+                                        "The worktree is no longer clean on the held commit, so no ruling counts. Run `git reset --hard %s && git clean -fd` in %s."
+                                                .formatted(
+                                                        cycle.candidate(),
+                                                        pass.quoting()
+                                                                .code(worktree.path()
+                                                                        .toString())),
                                         pass.quoting().paths(changes))));
     }
 

@@ -3,6 +3,8 @@ package orchestrator.stage.late;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import java.util.Optional;
+import java.util.function.Supplier;
 import orchestrator.git.Changes;
 import orchestrator.state.Keys;
 import orchestrator.state.Label;
@@ -15,33 +17,41 @@ import orchestrator.workflow.Candidate;
 import orchestrator.workflow.Pass;
 import orchestrator.workflow.Step;
 import orchestrator.workflow.conversation.OperatorCommand;
+import orchestrator.workflow.conversation.Surface;
 import orchestrator.workflow.effect.HoldPull;
 import orchestrator.workflow.effect.PostComment;
 import orchestrator.workflow.late.LateEvents;
+import orchestrator.workflow.late.SizeGate;
 
 /** An oversized change that is one piece is published only on an operator's word, given for that very commit. */
 record Authorizing(Pass pass, LateCycle cycle) {
+    private static final int MAX_BLOCKER = 4000;
+
     Step await(Late.Ruling ruling) {
-        var state = pass.state();
         var frozen = cycle.measured();
-        var wayOut =
-                "To publish it whole, reply with this line alone:\n\n`/orchestrator authorize-oversized %s`\n\nOr reply with guidance, and the developer will revise it."
-                        .formatted(cycle.candidate());
-        if (!state.parked(Park.LATE_SINGLE_DECISION)) {
-            return pass.parks()
-                    .park(
-                            Park.LATE_SINGLE_DECISION,
-                            Text.paragraphs(
-                                    ":straight_ruler: %s adds %d lines against a ceiling of %d, and the adjudicator sees no safe way to split it:"
-                                            .formatted(cycle.candidate(), frozen.additions(), frozen.threshold()),
-                                    pass.quoting()
-                                            .output(Text.head(
-                                                    requireNonNullElse(
-                                                            ruling.splitBlocker(), "(no reason was recorded)"),
-                                                    4000))),
-                            wayOut);
+        if (pass.state().parked(Park.LATE_SINGLE_DECISION)) {
+            return onCommand(pass, frozen.candidateSha(), "authorize-oversized-refused", () -> frozen, this::settle);
         }
-        var input = pass.conversation().unread();
+        var blocker = requireNonNullElse(ruling.splitBlocker(), "(no reason was recorded)");
+        return pass.parks()
+                .park(
+                        Park.LATE_SINGLE_DECISION,
+                        Text.paragraphs(
+                                ":straight_ruler: %s adds %d lines against a ceiling of %d, and the adjudicator sees no safe way to split it:"
+                                        .formatted(cycle.candidate(), frozen.additions(), frozen.threshold()),
+                                pass.quoting().output(Text.cut(blocker, MAX_BLOCKER))),
+                        SizeGate.howToAuthorize(cycle.candidate()));
+    }
+
+    /**
+     * Grants what an operator has asked for and goes onward, or refuses a command that names anything else.
+     *
+     * @param refusal the name of a refusal's marker
+     */
+    static Step onCommand(
+            Pass pass, String commit, String refusal, Supplier<Late.Frozen> measurement, Supplier<Step> onward) {
+        var state = pass.state();
+        var input = pass.conversation().unread(Surface.ISSUE);
         var command = OperatorCommand.AUTHORIZE_OVERSIZED;
         var asked = input.with(command);
         if (asked.isEmpty() && !input.hasContinue()) {
@@ -49,58 +59,103 @@ record Authorizing(Pass pass, LateCycle cycle) {
         }
         Guidance.quoted(input).markRead(state);
         var granted = asked.stream()
-                .filter(comment -> command.in(comment.body()).orElseThrow().equalsIgnoreCase(cycle.candidate()))
+                .filter(comment -> command.in(comment.body()).orElseThrow().equalsIgnoreCase(commit))
                 .findFirst();
         if (granted.isEmpty()) {
-            var receipt = Markers.of("authorize-oversized-refused:issue=%d:read=%d"
-                    .formatted(pass.number(), state.mark(Keys.ISSUE_READ)));
             return PostComment.once(
                     pass,
                     pass.number(),
-                    ":warning: That authorizes nothing: it takes the held commit's full id. " + wayOut,
-                    receipt);
+                    ":warning: That authorizes nothing: it takes the held commit's full id. "
+                            + SizeGate.howToAuthorize(commit),
+                    Markers.of("%s:issue=%d:read=%d".formatted(refusal, pass.number(), state.mark(Keys.ISSUE_READ))));
         }
-        var fingerprint = new Changes(pass.project().git(), frozen.baseSha(), frozen.candidateSha()).fingerprint();
+        var frozen = measurement.get();
         new Late.Authorization(
-                        frozen.candidateSha(),
+                        commit,
                         frozen.baseSha(),
-                        fingerprint,
+                        new Changes(pass.project().git(), frozen.baseSha(), commit).fingerprint(),
                         Changes.FINGERPRINT_FORMAT,
                         requireNonNull(frozen.additions()),
                         requireNonNull(frozen.threshold()),
                         granted.get().id())
                 .grant(state);
         state.unpark();
-        return settle();
+        return onward.get();
+    }
+
+    /** Whether an authorization is on record for this very measurement, and its fingerprint still holds. */
+    boolean granted() {
+        var granted = pass.state()
+                .get(Late.AUTHORIZATION)
+                .filter(terms -> terms.covers(cycle.measured())
+                        && new SizeGate(pass).contributes(terms, terms.baseSha(), cycle.candidate()));
+        granted.ifPresent(terms -> terms.grant(pass.state()));
+        return granted.isPresent();
     }
 
     /** Over a pull request the commit is pushed here. Before there is one, implementing publishes it. */
     Step settle() {
-        var state = pass.state();
         var over = cycle.publication();
         if (over.isEmpty()) {
             forgetEndedPull(pass);
-            return finish(Label.IMPLEMENTING).again();
+            return handOn(Label.IMPLEMENTING);
         }
-        var pull = pass.pull(over.get().publishedPrNumber());
-        boolean pushed = pull.head().equals(cycle.candidate()) && state.holds(Keys.PUSHED, cycle.candidate());
-        if (!pull.open()
-                || !state.holds(Keys.PULL, pull.number())
-                || !(pushed || pull.head().equals(over.get().publishedSha()))) {
+        var obstacle = obstacle(over.get());
+        if (obstacle.isPresent()) {
             LateEvents.failure(pass, "pr_reconcile_failed");
             return pass.parks()
                     .park(
                             Park.LATE_PR_UNRECONCILED,
-                            "#%d is no longer open at %s, so I have not pushed the authorized commit. Put it back, or reply with guidance for the developer."
-                                    .formatted(pull.number(), over.get().publishedSha()));
+                            obstacle.get() + ", so I have not pushed the authorized commit.",
+                            "Put that right and I will carry on. Or reply with guidance for the developer, or close this issue.");
         }
         var source = over.get().sourceStage();
-        var onward = state.has(Keys.REWRITE_DEBT) && source != Label.RESOLVING_CONFLICT ? Label.VALIDATING : source;
+        boolean baseRefresh = source != Label.RESOLVING_CONFLICT
+                && pass.state()
+                        .get(Keys.REWRITE_DEBT)
+                        .filter(debt -> debt.rewrittenHead().equals(cycle.candidate()))
+                        .isPresent();
         return pass.publisher()
                 .publishUnmeasured(
                         Candidate.of(cycle.candidate(), over.get().publishedSha())
                                 .refusedAs(Park.LATE_PR_UNRECONCILED),
-                        finish(onward));
+                        handOn(baseRefresh ? Label.VALIDATING : source));
+    }
+
+    /** Ends a cycle whose label has been handed on. It is a step of its own, so that a close until now cancels it. */
+    Optional<Step> retireIfHandedOn() {
+        var state = pass.state();
+        boolean published = cycle.publication().isPresent();
+        if ((published ? !state.holds(Keys.PUSHED, cycle.candidate()) : !pass.wears(Label.IMPLEMENTING))
+                || !state.holds(Late.EXEMPT, cycle.candidate())
+                || !state.has(Late.AUTHORIZATION)) {
+            return Optional.empty();
+        }
+        LateCycle.retire(state);
+        if (published) {
+            return Optional.of(Step.none().goOn(pass));
+        }
+        state.set(Late.OWED_PUSH, cycle.candidate());
+        state.set(Late.OWED_PUSH_BASIS, "authorization");
+        return Optional.of(Step.none().again());
+    }
+
+    private Optional<String> obstacle(Late.Publication over) {
+        var state = pass.state();
+        var pull = pass.pull(over.publishedPrNumber());
+        boolean pushed = pull.head().equals(cycle.candidate())
+                && (state.holds(Keys.PUSHED, cycle.candidate()) || state.holds(Late.OWED_PUSH, cycle.candidate()));
+        if (!pull.open()
+                || pull.fork()
+                || !pull.branch().equals(pass.branch())
+                || !state.holds(Keys.PULL, pull.number())
+                || !(pushed || pull.head().equals(over.publishedSha()))) {
+            return Optional.of("#%d is no longer this issue's open pull request at %s"
+                    .formatted(pull.number(), over.publishedSha()));
+        }
+        return Unpublished.cleanOn(pass, cycle.candidate())
+                ? Optional.empty()
+                : Optional.of("The checkout is no longer clean on " + cycle.candidate());
     }
 
     /** Implementing would take an ended pull request for the end of the issue. */
@@ -111,7 +166,7 @@ record Authorizing(Pass pass, LateCycle cycle) {
         }
     }
 
-    private Step finish(Label onward) {
+    private Step handOn(Label onward) {
         var state = pass.state();
         var granted = state.get(Late.AUTHORIZATION).orElseThrow();
         var operator = pass.thread(pass.number()).stream()
@@ -120,6 +175,7 @@ record Authorizing(Pass pass, LateCycle cycle) {
                 .findFirst();
         var rationale = state.get(Late.RULING)
                 .map(Late.Ruling::rationale)
+                .filter(text -> !text.isBlank() && Text.length(text) <= Adjudicator.MAX_RATIONALE)
                 .map(text -> "Decomposer rationale:\n\n" + pass.quoting().output(text));
         return Step.none()
                 .then(new HoldPull(false))
@@ -132,6 +188,6 @@ record Authorizing(Pass pass, LateCycle cycle) {
                                         granted.threshold()),
                         rationale.orElse("Decomposer rationale was not recorded.")))
                 .moveTo(onward)
-                .pin(LateCycle::retire);
+                .again();
     }
 }

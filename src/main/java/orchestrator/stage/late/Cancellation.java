@@ -1,10 +1,7 @@
 package orchestrator.stage.late;
 
-import java.util.List;
 import java.util.Optional;
-import orchestrator.config.Setting;
 import orchestrator.event.LateEvent;
-import orchestrator.github.PullRequest;
 import orchestrator.state.Family;
 import orchestrator.state.Keys;
 import orchestrator.state.Label;
@@ -16,56 +13,50 @@ import orchestrator.workflow.Meter;
 import orchestrator.workflow.Pass;
 import orchestrator.workflow.Step;
 import orchestrator.workflow.effect.ClosePull;
-import orchestrator.workflow.effect.DeleteBranch;
 import orchestrator.workflow.effect.HoldPull;
 import orchestrator.workflow.effect.MoveLabel;
 import orchestrator.workflow.effect.PostComment;
 import orchestrator.workflow.late.LateEvents;
 import orchestrator.workflow.late.Leftovers;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Closing an issue cancels its late cycle for good. Taking the rejected label off afterwards starts a new one. */
+/** Closing an issue cancels its late cycle for good. Once the cycle has left nothing behind, the issue is rejected. */
 public final class Cancellation implements Guard {
+    private static final Logger LOG = LoggerFactory.getLogger(Cancellation.class);
+
     @Override
     public Optional<Step> check(Pass pass) {
-        var found = LateCycle.of(pass.state());
-        if (found.isEmpty() || pass.wears(Label.DONE)) {
-            return Optional.empty();
+        if (mark(pass)) {
+            var notice = notice(pass, LateCycle.of(pass.state()).orElseThrow());
+            return Optional.of(pass.issue().open() ? notice.goOn(pass) : notice.again());
         }
-        var cycle = found.get();
-        if (cycle.status() == LateCycle.Status.CANCELLED) {
-            return Optional.of(
-                    pass.wears(Label.REJECTED)
-                            ? Step.none()
-                            : mayRestart(pass, cycle) ? restart(pass, cycle) : end(pass, cycle));
-        }
-        if (!mark(pass, cycle)) {
-            return Optional.empty();
-        }
-        return Optional.of(PostComment.once(
-                        pass,
-                        pass.number(),
-                        ":no_entry_sign: This issue was closed, so its size gate cycle %d is cancelled."
-                                .formatted(cycle.identity().cycleId()),
-                        closeReceipt(cycle))
-                .again());
+        return LateCycle.in(LateCycle.Status.CANCELLED, pass.state()).map(cycle -> {
+            var restart = new Restart(pass, cycle);
+            if (pass.wears(Label.REJECTED)
+                    && pass.state().holds(Late.TERMINAL, cycle.identity().cycleId())) {
+                return Step.none();
+            }
+            return restart.askedFor() ? restart.begin() : end(pass, cycle);
+        });
     }
 
     @Override
     public void whileHeld(Pass pass) {
-        LateCycle.of(pass.state())
-                .filter(cycle -> cycle.status() != LateCycle.Status.CANCELLED)
-                .ifPresent(cycle -> mark(pass, cycle));
+        mark(pass);
     }
 
-    /** A close counts even if the issue is open again by now. */
-    private static boolean mark(Pass pass, LateCycle cycle) {
+    /** Records a close that cancels the cycle. It counts even if the issue is open again by now. */
+    private static boolean mark(Pass pass) {
         var state = pass.state();
-        boolean closed = !pass.issue().open()
-                || (pass.turn().sawClosed() && cycle.frozen().isPresent())
-                || pass.said(pass.number(), closeReceipt(cycle)).isPresent();
-        if (!closed || pass.label().filter(Label::ended).isPresent() || state.has(Keys.UMBRELLA_RESOLVED_AT)) {
+        var found = LateCycle.of(state)
+                .filter(cycle -> cycle.status() != LateCycle.Status.CANCELLED && closed(pass, cycle))
+                .or(() -> closedAsItRetired(pass));
+        if (found.isEmpty() || state.has(Keys.UMBRELLA_RESOLVED_AT)) {
             return false;
         }
+        state.set(Late.IDENTITY, found.get().identity());
+        state.clear(Late.RETIRED);
         state.set(Late.CANCELLED, true);
         state.set(Late.CANCELLED_AT, pass.now());
         state.put(Late.CANCELLED_PHASE, state.get(Late.PHASE));
@@ -75,102 +66,116 @@ public final class Cancellation implements Guard {
         return true;
     }
 
-    private static Step end(Pass pass, LateCycle cycle) {
-        var state = pass.state();
-        var held = cycle.hold()
-                .map(hold -> pass.pull(hold.number()))
-                .filter(pull -> pull.open() || cycle.holdNotices().contains(pull.body()));
-        if (held.isPresent()) {
-            var text = ":no_entry_sign: #%d was closed while this pull request was held, so it is closed too."
-                    .formatted(pass.number());
-            return Step.none()
-                    .then(new HoldPull(false))
-                    .then(new ClosePull(held.get().number(), "", text, cycle.marker("late-cancellation")))
-                    .again();
-        }
-        if (state.is(Late.ANNOUNCED)
-                && !state.damaged(Late.RESOURCES)
-                && state.list(Late.RESOURCES).stream()
-                        .noneMatch(resource -> resource.kind() == Late.Resource.Kind.BRANCH)) {
-            new Late.Resource(Late.Resource.Kind.BRANCH, pass.branch(), Late.Resource.State.PENDING).enter(state);
-        }
-        if (pass.wears(Label.QUESTION)) {
-            return Step.none();
-        }
-        // This move is a repair, and is made from any label.
-        return new Leftovers(pass)
-                .settleThen(() -> Step.none()
-                        .pin(later -> later.set(Late.TERMINAL, cycle.identity().cycleId()))
-                        .then(new Meter(pass)
-                                .receipt()
-                                .filter(receipt -> !state.has(Late.TERMINAL))
-                                .map(Step.none()::say)
-                                .orElse(Step.none()))
-                        .then(MoveLabel.of(pass, Label.REJECTED))
-                        .pin(later -> later.set(Late.TERMINAL_CONFIRMED, true)));
-    }
-
-    /** Only an operator's removal of a rejected label that we really applied. */
-    private static boolean mayRestart(Pass pass, LateCycle cycle) {
-        if (!pass.issue().open()
-                || pass.label().isPresent()
-                || !pass.state().holds(Late.TERMINAL, cycle.identity().cycleId())) {
+    private static boolean closed(Pass pass, LateCycle cycle) {
+        if (pass.label().filter(Label::ended).isPresent() && cycle.status() == LateCycle.Status.IDLE) {
             return false;
         }
-        return pass.state().is(Late.TERMINAL_CONFIRMED)
-                || pass.project().github().labelsWeApplied(pass.number()).stream()
-                        .flatMap(name -> Label.of(List.of(name)).stream())
-                        .reduce((earlier, later) -> later)
-                        .equals(Optional.of(Label.REJECTED));
+        // A restarted cycle has frozen nothing yet, and a close that we remember may be its predecessor's.
+        return !pass.issue().open()
+                || (pass.turn().sawClosed() && cycle.frozen().isPresent())
+                || pass.said(pass.number(), closeReceipt(cycle)).isPresent();
     }
 
-    private static Step restart(Pass pass, LateCycle cancelled) {
+    /** The original daemon may have left a close's receipt, and retired that cycle before it saw it. */
+    private static Optional<LateCycle> closedAsItRetired(Pass pass) {
+        return pass.state()
+                .get(Late.RETIRED)
+                .filter(retired -> !pass.state().has(Late.IDENTITY) && !pass.wears(Label.DONE, Label.REJECTED))
+                .map(retired -> new LateCycle(
+                        LateCycle.Status.IDLE,
+                        new Late.Identity(
+                                retired,
+                                0,
+                                pass.state()
+                                        .get(Late.ANCESTRY)
+                                        .map(Late.Ancestry::rootIssue)
+                                        .orElse(pass.number()),
+                                pass.number(),
+                                null),
+                        Optional.empty(),
+                        Optional.empty(),
+                        Optional.empty()))
+                .filter(cycle -> pass.said(pass.number(), closeReceipt(cycle)).isPresent());
+    }
+
+    private static Step notice(Pass pass, LateCycle cycle) {
+        return PostComment.once(
+                pass,
+                pass.number(),
+                Text.paragraphs(
+                        ":no_entry_sign: This issue was closed, so its size gate cycle %d is cancelled. To start afresh once it is labelled `rejected`, reopen it and take that label off."
+                                .formatted(cycle.identity().cycleId()),
+                        pass.state().list(Late.CONSUMERS).stream()
+                                .map(child -> "#" + child)
+                                .reduce((some, next) -> some + ", " + next)
+                                .map(
+                                        "That label, and the deletion of the snapshot, wait until these children are closed: %s."
+                                                ::formatted)
+                                .orElse("")),
+                closeReceipt(cycle));
+    }
+
+    private static Step end(Pass pass, LateCycle cycle) {
         var state = pass.state();
-        var old = cancelled.identity();
-        var branch = new DeleteBranch(
-                pass.branch(),
-                pass.findPull()
-                        .filter(pull -> !pull.open())
-                        .map(PullRequest::head)
-                        .orElse(""));
-        var backup = "refs/orchestrator/cancelled/%s/issue-%d/cycle-%d"
-                .formatted(pass.project().git().names().branchSegment(), pass.number(), old.cycleId());
-        var work = pass.checkouts().worktree().branchTip();
-        work.ifPresent(commit -> pass.project().git().setRef(backup, commit));
-        state.keepOnly(
-                Keys.OWN_COMMENTS,
-                Keys.RUNS_FINISHED,
-                Keys.TOKENS,
-                Keys.COST,
-                Keys.COST_SOURCES,
-                Keys.RUN_ALLOWANCE,
-                Keys.COST_ALLOWANCE,
-                Keys.RUNS_CHARGED,
-                Keys.DEV_RETIREMENT,
-                Family.PARENT,
-                Late.ANCESTRY);
-        state.set(
-                Late.IDENTITY,
-                new Late.Identity(
-                        old.cycleId() + 1,
-                        0,
-                        old.rootIssue(),
-                        pass.number(),
-                        state.get(Late.ANCESTRY).map(Late.Ancestry::depth).orElse(0)));
-        var text = Text.paragraphs(
-                ":arrows_counterclockwise: Starting this issue afresh, as cycle %d.".formatted(old.cycleId() + 1),
-                work.map(commit -> "The cancelled work, %s, is kept in the daemon's clone as `%s`."
-                                .formatted(commit, backup))
-                        .orElse(""));
-        return Step.none()
-                .then(branch)
-                .then(PostComment.once(
-                        pass,
-                        pass.number(),
-                        text,
-                        LateCycle.of(state).orElseThrow().marker("late-restart")))
-                .moveTo(pass.setting(Setting.DECOMPOSE) ? Label.DECOMPOSING : Label.IMPLEMENTING)
-                .emit(new LateEvent.LateRestart(LateEvents.of(state), "reconciled", old.cycleId()));
+        boolean damaged = state.damaged(Late.HOLD) || state.damaged(Late.RESOURCES);
+        if ((damaged || state.list(Late.RESOURCES).stream().anyMatch(Late.Resource::owed))
+                && !pass.issue().open()
+                && pass.label().filter(Label::planning).isEmpty()) {
+            // After a restart, nothing would come back to a closed issue under this label.
+            return Step.none()
+                    .then(MoveLabel.of(pass, state.is(Family.UMBRELLA) ? Label.UMBRELLA : Label.DECOMPOSING))
+                    .again();
+        }
+        if (damaged) {
+            LOG.warn("{}: its ending waits, since its ledger or a held description cannot be read", pass);
+            return Step.none().waitingFor("its size gate record to be repaired");
+        }
+        if (!state.holds(Late.SEALED, cycle.identity().cycleId()) && LateSplit.begun(state)) {
+            new LateSplit(pass, cycle).adoptUnrecordedChild();
+            state.set(Late.SEALED, cycle.identity().cycleId());
+        }
+        var pull = cycle.pullNumber().filter(number -> !state.holds(Late.CANCELLED_PHASE, Late.Phase.CLEANING_UP));
+        var close = pull.map(number -> Step.none()
+                        .then(new HoldPull(false))
+                        .then(new ClosePull(
+                                number,
+                                "",
+                                ":no_entry_sign: #%d was closed while this pull request was held, so it is closed too."
+                                        .formatted(pass.number()),
+                                cycle.marker("late-cancellation"))))
+                .orElse(Step.none());
+        boolean settled = pull.filter(number -> pass.pull(number).open()
+                        || !state.list(Late.RESOURCES)
+                                .contains(ClosePull.entry(number, Late.Resource.State.RECONCILED)))
+                .isEmpty();
+        // The pull request is asked for again at the very end, since a person may reopen it during the deletions.
+        return notice(pass, cycle)
+                .then(settled ? Step.none() : close)
+                .then(new Leftovers(pass).settleThen(() -> reject(pass, cycle, close)));
+    }
+
+    private static Step reject(Pass pass, LateCycle cycle, Step closePull) {
+        var state = pass.state();
+        if (pass.wears(Label.QUESTION)) {
+            LOG.info("{}: its cycle is cancelled, and its label is left to the person who set it", pass);
+            return Step.none();
+        }
+        state.list(Late.RESOURCES).stream()
+                .filter(resource -> resource.kind() == Late.Resource.Kind.CHILD)
+                .forEach(child -> child.in(Late.Resource.State.RECONCILED).enter(state));
+        // This move is a repair, and is made from any label.
+        return closePull
+                .pin(later -> later.set(Late.TERMINAL, cycle.identity().cycleId()))
+                .then(new Meter(pass)
+                        .receipt()
+                        .filter(receipt -> !state.has(Late.TERMINAL))
+                        .map(Step.none()::say)
+                        .orElse(Step.none()))
+                .then(MoveLabel.of(pass, Label.REJECTED))
+                .pin(later -> {
+                    later.set(Late.TERMINAL_CONFIRMED, true);
+                    later.unpark();
+                });
     }
 
     private static String closeReceipt(LateCycle cycle) {

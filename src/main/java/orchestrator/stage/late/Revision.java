@@ -4,6 +4,7 @@ import java.util.Map;
 import java.util.Optional;
 import orchestrator.config.Setting;
 import orchestrator.event.LateEvent;
+import orchestrator.git.GitFailure;
 import orchestrator.state.Keys;
 import orchestrator.state.Label;
 import orchestrator.state.Markers;
@@ -11,6 +12,7 @@ import orchestrator.state.Park;
 import orchestrator.state.late.Late;
 import orchestrator.state.late.LateCycle;
 import orchestrator.text.Text;
+import orchestrator.workflow.FixRound;
 import orchestrator.workflow.Pass;
 import orchestrator.workflow.Run;
 import orchestrator.workflow.Step;
@@ -27,6 +29,13 @@ import orchestrator.workflow.reply.ReportReply;
 record Revision(Pass pass) {
     Step start(Input input) {
         var notice = ":pencil2: Asking the developer to revise %s on your guidance.".formatted(candidate());
+        var moved = LateCycle.of(pass.state())
+                .flatMap(LateCycle::publication)
+                .filter(over -> pass.pull(over.publishedPrNumber()).open()
+                        && !pass.pull(over.publishedPrNumber()).head().equals(over.publishedSha()))
+                .map(over ->
+                        "Someone has pushed %s to the pull request meanwhile. Your branch must end up containing that commit."
+                                .formatted(pass.checkouts().pullHead()));
         return PostComment.once(
                         pass,
                         pass.number(),
@@ -39,6 +48,8 @@ record Revision(Pass pass) {
                                 Map.of(
                                         "guidance",
                                         Text.blockquote(input.text()),
+                                        "moved",
+                                        moved.orElse(""),
                                         "ceiling",
                                         pass.setting(Setting.MAX_ADDED_LINES)),
                                 Guidance.quoted(input)));
@@ -46,8 +57,7 @@ record Revision(Pass pass) {
 
     Step after(Run run) {
         var reply = ReportReply.of(run.outcome());
-        if (pass.conversation().requirements().are(run.requirements())
-                || !pass.conversation().requirements().editedSince(run.requirements())) {
+        if (!pass.conversation().requirements().editedSince(run.requirements())) {
             Guidance.renew(pass);
         }
         if (run.committed()) {
@@ -56,6 +66,8 @@ record Revision(Pass pass) {
         if (!(reply instanceof ReportReply.None)
                 && pass.reports().save(reply, run).isEmpty()) {
             pass.state().set(Keys.REQUIREMENTS, run.requirements());
+        } else if (OneLiners.ack(run.outcome()).isPresent()) {
+            Guidance.workStands(pass, run.requirements());
         }
         return pass.developer()
                 .parkIfUntidy(Park.LATE_REVISION_DIRTY)
@@ -78,6 +90,7 @@ record Revision(Pass pass) {
     Step acceptCheckout(Input input) {
         Guidance.quoted(input).markRead(pass.state());
         Guidance.renew(pass);
+        Guidance.workStands(pass, input.requirements());
         pass.state().unpark();
         return pass.developer().parkIfUntidy(Park.LATE_REVISION_DIRTY).orElseGet(this::measure);
     }
@@ -92,6 +105,7 @@ record Revision(Pass pass) {
                     return Step.none()
                             .then(new HoldPull(false))
                             .pin(LateCycle::retire)
+                            .pin(FixRound::forget)
                             .moveTo(Label.IMPLEMENTING)
                             .again();
                 });
@@ -99,8 +113,27 @@ record Revision(Pass pass) {
 
     private Step measure() {
         var state = pass.state();
-        var measured = new SizeGate(pass)
-                .measure(pass.checkouts().base(), pass.checkouts().open().head());
+        var head = pass.checkouts().open().head();
+        Late.Frozen measured;
+        try {
+            measured = new SizeGate(pass).measure(pass.checkouts().base(), head);
+        } catch (GitFailure e) {
+            LateEvents.failure(pass, "measurement_failed");
+            return pass.parks()
+                    .park(
+                            Park.LATE_REVISION_UNMEASURED,
+                            "I could not measure the revision, %s.\n\n%s"
+                                    .formatted(head, pass.quoting().output(String.valueOf(e.getMessage()))));
+        }
+        // A revision that takes in what someone pushed may replace that head.
+        state.get(Late.PUBLICATION).ifPresent(over -> {
+            var now = pass.pull(over.publishedPrNumber()).head();
+            if (pass.history().has(now) && pass.history().contains(head, now)) {
+                state.set(
+                        Late.PUBLICATION,
+                        new Late.Publication(true, over.sourceStage(), over.publishedPrNumber(), now));
+            }
+        });
         if (!measured.candidateSha().equals(candidate())) {
             // What the first candidate's stage had pinned is about a commit that will never be pushed.
             state.clear(Keys.APPROVED_HEAD, Keys.DOCS_SETTLED, Keys.CONFLICT_SETTLED, Keys.REWRITE_DEBT);

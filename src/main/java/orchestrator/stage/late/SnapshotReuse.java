@@ -3,8 +3,9 @@ package orchestrator.stage.late;
 import static java.util.Objects.requireNonNull;
 
 import java.util.Optional;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
-import orchestrator.state.Label;
+import java.util.stream.Stream;
 import orchestrator.state.Park;
 import orchestrator.state.late.Late;
 import orchestrator.state.late.LateCycle;
@@ -20,13 +21,21 @@ public final class SnapshotReuse implements Guard {
 
     @Override
     public Optional<Step> check(Pass pass) {
-        if (pass.label().map(Label::ended).orElse(true)
-                || LateCycle.in(LateCycle.Status.HELD, pass.state()).isPresent()) {
+        if (LateCycle.in(LateCycle.Status.HELD, pass.state()).isPresent()) {
             return Optional.empty();
+        }
+        var marker = LATE_CHILD.matcher(pass.issue().body());
+        var owner = Optional.of(marker)
+                .filter(found -> !pass.state().has(Late.ANCESTRY) && found.find())
+                .flatMap(found -> pass.project().github().issue(Integer.parseInt(found.group(1))))
+                .map(issue -> pass.other(issue.number()));
+        if (owner.filter(SnapshotReuse::unreadable).isPresent()) {
+            return Optional.of(
+                    Step.none().waitingFor("its parent's record to be repaired").retryLater());
         }
         return pass.state()
                 .get(Late.ANCESTRY)
-                .or(() -> unseeded(pass))
+                .or(() -> owner.flatMap(parent -> unseeded(pass, parent, marker)))
                 .filter(ancestry -> ancestry.snapshotRef() != null)
                 .flatMap(ancestry -> {
                     pass.state().set(Late.ANCESTRY, ancestry);
@@ -58,27 +67,23 @@ public final class SnapshotReuse implements Guard {
                 .isPresent()) {
             return Optional.of(Park.LATE_SNAPSHOT_RECLAIMED);
         }
-        if (git.history().ref(mirror).equals(promised)) {
+        if (Boolean.TRUE.equals(ancestry.mirrorFirst())
+                && git.history().ref(mirror).equals(promised)) {
             return Optional.empty();
         }
-        var remote = git.remote().fetch(ref, mirror);
+        var remote = Optional.ofNullable(git.remote().list(ref).get(ref));
         return remote.equals(promised)
                 ? Optional.empty()
                 : Optional.of(remote.isEmpty() ? Park.LATE_SNAPSHOT_RECLAIMED : Park.LATE_SNAPSHOT_REPOINTED);
     }
 
+    private static boolean unreadable(Pass owner) {
+        return owner.corrupt()
+                || Stream.of(Late.IDENTITY, Late.FROZEN, Late.CONSUMERS).anyMatch(owner.state()::damaged);
+    }
+
     /** A child whose owner was closed before it could be seeded has only its body, which the owner's record must bear out. */
-    private static Optional<Late.Ancestry> unseeded(Pass pass) {
-        var marker = LATE_CHILD.matcher(pass.issue().body());
-        if (!marker.find()
-                || pass.state().has(Late.ANCESTRY)
-                || pass.project()
-                        .github()
-                        .issue(Integer.parseInt(marker.group(1)))
-                        .isEmpty()) {
-            return Optional.empty();
-        }
-        var owner = pass.other(Integer.parseInt(marker.group(1)));
+    private static Optional<Late.Ancestry> unseeded(Pass pass, Pass owner, MatchResult marker) {
         return LateCycle.of(owner.state())
                 .filter(cycle -> owner.state().list(Late.CONSUMERS).contains(pass.number()))
                 .flatMap(cycle -> Leftovers.promisedBy(owner, cycle))

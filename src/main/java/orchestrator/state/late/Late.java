@@ -40,10 +40,23 @@ public final class Late {
             Key.of("late_cancelled_phase", Phase.class).removable();
     public static final Key<Integer> MISSES =
             Key.of("late_measurement_miss_count", Integer.class).removable();
+    public static final Key<Stumble> STUMBLE =
+            Key.of("late_measurement_failure", Stumble.class).removable();
     public static final Key<Keys.OwedNotice> OWED_NOTICE =
             Key.of("late_park_notice", Keys.OwedNotice.class).removable();
 
+    /** The frozen commit alone, which the original daemon pinned before it knew the base. */
+    public static final Key<String> CANDIDATE = Key.commit("late_candidate_sha").removable();
+
+    /** The original daemon had accepted a restart, and may have moved the label already. */
+    public static final Key<Boolean> RESTARTING =
+            Key.of("late_restart_pending", Boolean.class).removable();
+
     // What outlives it
+    public static final Key<String> OWED_PUSH = Key.commit("late_approved_sha");
+    public static final Key<String> OWED_PUSH_LEASE = Key.commit("late_approved_lease");
+    public static final Key<String> OWED_PUSH_BASIS = Key.of("late_approved_basis", String.class);
+    public static final Key<Integer> SEALED = Key.of("split_ledger_sealed", Integer.class);
     public static final Key<List<Resource>> RESOURCES =
             Key.list("late_resources", Resource.class).removable();
     public static final Key<List<Integer>> CONSUMERS =
@@ -74,6 +87,17 @@ public final class Late {
         CLEANING_UP,
         CANCELLING,
         RESTARTING
+    }
+
+    /** Where a measurement stopped. */
+    public enum Stumble {
+        BASE_UNREADABLE,
+        BASE_ABSENT,
+        CANDIDATE_UNREADABLE,
+        CANDIDATE_ABSENT,
+        DIFF_UNPINNABLE,
+        DIFF_FAILED,
+        DIFF_UNREADABLE
     }
 
     /**
@@ -126,7 +150,7 @@ public final class Late {
     /** A pull request whose description says not to merge it, with the description that it had. */
     public record Hold(int number, String head, String body) {
         public Hold {
-            body = requireNonNullElse(body, "");
+            Shapes.present(body);
         }
     }
 
@@ -197,6 +221,11 @@ public final class Late {
             return new Resource(kind, target, next);
         }
 
+        /** Whether this is a branch or snapshot that has yet to be deleted. */
+        public boolean owed() {
+            return state != State.RECONCILED && (kind == Kind.BRANCH || kind == Kind.SNAPSHOT_REF);
+        }
+
         /** Enters this in the ledger, in place of any earlier entry for the same thing. */
         public void enter(PinnedState pinned) {
             var others = pinned.list(RESOURCES).stream().filter(old -> old.kind != kind || !old.target.equals(target));
@@ -218,6 +247,10 @@ public final class Late {
             long commentId) {
         public Authorization {
             Shapes.commits(candidateSha, baseSha, fingerprint);
+        }
+
+        public boolean covers(Frozen frozen) {
+            return frozen.equals(new Frozen(candidateSha, baseSha, threshold, additions));
         }
 
         public Authorization movedTo(String commit, String base) {

@@ -1,7 +1,10 @@
 package orchestrator.state.late;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
+import orchestrator.state.Key;
 import orchestrator.state.Markers;
 import orchestrator.state.PinnedState;
 
@@ -58,7 +61,29 @@ public record LateCycle(
                 Late.RULING,
                 Late.SPLIT_CHILDREN,
                 Late.ANNOUNCED,
-                Late.MISSES);
+                Late.MISSES,
+                Late.STUMBLE,
+                Late.OWED_PUSH,
+                Late.OWED_PUSH_LEASE,
+                Late.OWED_PUSH_BASIS);
+        // Only the original daemon writes these.
+        Stream.of("scope", "spends", "owed_replies", "owner_check_pending", "auto_rebase_replay_sha")
+                .forEach(name ->
+                        state.clear(Key.of("late_" + name, JsonNode.class).removable()));
+    }
+
+    /** The pull request that the candidate was measured against, else the plan's that the cycle holds. */
+    public Optional<Integer> pullNumber() {
+        return publication.map(Late.Publication::publishedPrNumber).or(() -> hold.map(Late.Hold::number));
+    }
+
+    /** How the markers of this generation's split name it. */
+    public String scope() {
+        return "cycle=%d:generation=%d".formatted(identity.cycleId(), identity.generation());
+    }
+
+    public String splitReceipt() {
+        return Markers.of("late-split:" + scope());
     }
 
     public Late.Frozen measured() {

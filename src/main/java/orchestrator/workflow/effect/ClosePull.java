@@ -1,6 +1,7 @@
 package orchestrator.workflow.effect;
 
 import orchestrator.github.PullRequest;
+import orchestrator.github.Refused;
 import orchestrator.state.Park;
 import orchestrator.state.late.Late;
 import orchestrator.workflow.Pass;
@@ -14,6 +15,36 @@ import orchestrator.workflow.late.LateEvents;
 public record ClosePull(int number, String head, String text, String receipt) implements Effect {
     @Override
     public void perform(Pass pass) {
+        if (!pass.state().is(Late.CANCELLED)) {
+            pass.lookAgain();
+        }
+        try {
+            close(pass);
+        } catch (Refused e) {
+            throw refused(pass, number, e, Park.LATE_SUPERSESSION_FAILED, "supersession_failed");
+        }
+        LateEvents.enter(pass, entry(number, Late.Resource.State.RECONCILED));
+    }
+
+    public static Late.Resource entry(int pull, Late.Resource.State state) {
+        return new Late.Resource(Late.Resource.Kind.PLAN_PR, Integer.toString(pull), state);
+    }
+
+    /** A live cycle parks on GitHub's refusal. A cancelled one has nobody to ask, and tries again. */
+    static RuntimeException refused(Pass pass, int pull, Refused refusal, Park park, String failure) {
+        var why = String.valueOf(refusal.getMessage());
+        if (pass.state().is(Late.CANCELLED)) {
+            LateEvents.enterFailed(pass, entry(pull, Late.Resource.State.FAILED), "pr_reconcile_failed");
+            return new Postponed(why);
+        }
+        LateEvents.failure(pass, failure);
+        return new Blocked(
+                park,
+                "GitHub would not let me change #%d.\n\n%s"
+                        .formatted(pull, pass.quoting().output(why)));
+    }
+
+    private void close(Pass pass) {
         var github = pass.project().github();
         var pull = github.pull(number);
         var notice = new PostComment(number, text, receipt, PostComment.Purpose.PLAIN);
@@ -29,13 +60,12 @@ public record ClosePull(int number, String head, String text, String receipt) im
         if (pull.open()) {
             if (!told) {
                 notice.perform(pass);
+                // A person may have pushed while the notice was posted.
+                close(pass);
+                return;
             }
-            github.closePull(number);
             pass.noteWrite();
+            github.closePull(number);
         }
-        LateEvents.enter(
-                pass,
-                new Late.Resource(
-                        Late.Resource.Kind.PLAN_PR, Integer.toString(number), Late.Resource.State.RECONCILED));
     }
 }

@@ -1,5 +1,8 @@
 package orchestrator.workflow.effect;
 
+import orchestrator.github.Refused;
+import orchestrator.state.Park;
+import orchestrator.state.late.Late;
 import orchestrator.state.late.LateCycle;
 import orchestrator.workflow.Pass;
 
@@ -10,16 +13,30 @@ import orchestrator.workflow.Pass;
 public record HoldPull(boolean held) implements Effect {
     @Override
     public void perform(Pass pass) {
-        LateCycle.of(pass.state())
-                .ifPresent(cycle -> cycle.hold().ifPresent(hold -> {
-                    var github = pass.project().github();
-                    var now = github.pull(hold.number()).body();
-                    var wanted = held ? cycle.holdNotice() : hold.body();
-                    if (!now.equals(wanted)
-                            && (now.equals(hold.body()) || cycle.holdNotices().contains(now))) {
-                        github.describePull(hold.number(), wanted);
-                        pass.noteWrite();
-                    }
-                }));
+        LateCycle.of(pass.state()).ifPresent(cycle -> {
+            if (cycle.status() != LateCycle.Status.CANCELLED) {
+                pass.lookAgain();
+            }
+            cycle.hold().ifPresent(hold -> swap(pass, cycle, hold));
+        });
+    }
+
+    private void swap(Pass pass, LateCycle cycle, Late.Hold hold) {
+        var github = pass.project().github();
+        var pull = github.pull(hold.number());
+        var wanted = held ? cycle.holdNotice() : hold.body();
+        if (pull.body().equals(wanted)
+                || !(pull.body().equals(hold.body()) || cycle.holdNotices().contains(pull.body()))) {
+            return;
+        }
+        try {
+            pass.noteWrite();
+            github.describePull(hold.number(), wanted);
+        } catch (Refused e) {
+            // A notice on a pull request that has ended misleads nobody.
+            if (pull.open()) {
+                throw ClosePull.refused(pass, hold.number(), e, Park.LATE_PLAN_PR_HOLD_FAILED, "plan_pr_hold_failed");
+            }
+        }
     }
 }

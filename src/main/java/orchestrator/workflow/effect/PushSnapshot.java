@@ -15,7 +15,9 @@ public record PushSnapshot(String ref, String mirror, String commit) implements 
         // Fetching it back is the proof, and makes the local mirror.
         boolean there = pass.project().git().remote().fetch(ref, mirror).equals(Optional.of(commit));
         if (there) {
-            LateEvents.enter(pass, resource(Late.Resource.State.RETAINED));
+            LateEvents.enterSnapshot(pass, resource(Late.Resource.State.RETAINED));
+        } else {
+            pass.project().git().deleteRef(mirror);
         }
         return there;
     }
@@ -26,7 +28,7 @@ public record PushSnapshot(String ref, String mirror, String commit) implements 
         pass.noteWrite();
         var result = pass.project().git().remote().push(ref, commit, "");
         if (!landed(pass)) {
-            LateEvents.enter(pass, resource(Late.Resource.State.FAILED));
+            LateEvents.enterSnapshot(pass, resource(Late.Resource.State.FAILED));
             LateEvents.failure(pass, "snapshot_failed");
             throw new Blocked(
                     Park.LATE_SNAPSHOT_FAILED,

@@ -2,32 +2,59 @@ package orchestrator.workflow.effect;
 
 import java.util.List;
 import java.util.regex.Pattern;
+import orchestrator.git.GitFailure;
 import orchestrator.git.Names;
 import orchestrator.git.Remote;
 import orchestrator.github.PullRequest;
 import orchestrator.state.Markers;
 import orchestrator.state.late.Late;
+import orchestrator.state.late.LateCycle;
 import orchestrator.workflow.Pass;
 import orchestrator.workflow.late.LateEvents;
 import orchestrator.workflow.late.Leftovers;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Deletes a late split's branch or snapshot, and enters in the ledger how that went.
  *
- * @param required whether what follows must wait until it has gone
+ * @param required whether what follows must wait until no deletion stands failed
  */
 public record Reclaim(Late.Resource resource, boolean required) implements Effect {
+    private static final Logger LOG = LoggerFactory.getLogger(Reclaim.class);
+
     @Override
     public void perform(Pass pass) {
+        lookAgain(pass);
         boolean branch = resource.kind() == Late.Resource.Kind.BRANCH;
-        boolean gone = branch ? branch(pass) : snapshot(pass);
-        var outcome = resource.in(gone ? Late.Resource.State.RECONCILED : Late.Resource.State.FAILED);
-        if (!gone && !pass.state().list(Late.RESOURCES).contains(outcome)) {
-            LateEvents.failure(pass, branch ? "branch_cleanup_failed" : "snapshot_delete_failed");
+        if (deleted(pass, branch)) {
+            LateEvents.enter(pass, resource.in(Late.Resource.State.RECONCILED));
+        } else {
+            LateEvents.enterFailed(pass, resource, branch ? "branch_cleanup_failed" : "snapshot_delete_failed");
         }
-        LateEvents.enter(pass, outcome);
-        if (!gone && required) {
-            throw new Postponed(resource.target() + " could not be deleted");
+        if (required && pass.state().list(Late.RESOURCES).stream().anyMatch(Leftovers::failed)) {
+            throw new Postponed("a branch or snapshot could not be deleted");
+        }
+    }
+
+    /** A close, or a superseded pull request that is in use again, stops a live cycle before its next step. */
+    private static void lookAgain(Pass pass) {
+        if (!pass.state().is(Late.CANCELLED)) {
+            pass.lookAgain();
+            if (new Leftovers(pass).supersededPullRevived()) {
+                throw new Overtaken("the superseded pull request is in use again");
+            }
+        }
+    }
+
+    /** A remote that fails holds up the issue's ending, and never the children. */
+    private boolean deleted(Pass pass, boolean branch) {
+        try {
+            pass.noteWrite();
+            return branch ? branch(pass) : snapshot(pass);
+        } catch (GitFailure e) {
+            LOG.warn("{}: {} stays: {}", pass, resource.target(), e.getMessage());
+            return false;
         }
     }
 
@@ -52,7 +79,8 @@ public record Reclaim(Late.Resource resource, boolean required) implements Effec
         }
         new DeleteBranch(name, tip.orElse("")).perform(pass);
         return (tip.isEmpty() || github.tip(name).isEmpty())
-                && !pass.project().git().hasWorktree(pass.number());
+                && !pass.project().git().hasWorktree(pass.number())
+                && pass.history().ref("refs/heads/" + name).isEmpty();
     }
 
     private boolean snapshot(Pass pass) {
@@ -70,7 +98,11 @@ public record Reclaim(Late.Resource resource, boolean required) implements Effec
         var git = pass.project().git();
         git.deleteRef(git.names().snapshotMirror(pass.number(), cycle, generation));
         var tip = git.remote().list(resource.target()).get(resource.target());
-        var ours = pass.state().get(Late.FROZEN).map(Late.Frozen::candidateSha);
+        var ours = LateCycle.of(pass.state())
+                .filter(live ->
+                        live.identity().cycleId() == cycle && live.identity().generation() == generation)
+                .flatMap(LateCycle::frozen)
+                .map(Late.Frozen::candidateSha);
         if (tip != null
                 && !(git.remote().push(resource.target(), "", ours.orElse(tip)) instanceof Remote.Push.Landed)) {
             return false;
@@ -88,6 +120,8 @@ public record Reclaim(Late.Resource resource, boolean required) implements Effec
     private void tell(Pass pass, int consumer, String receipt) {
         var github = pass.project().github();
         if (github.issue(consumer).isPresent() && pass.said(consumer, receipt).isEmpty()) {
+            lookAgain(pass);
+            pass.noteWrite();
             github.comment(
                     consumer,
                     Markers.signed(

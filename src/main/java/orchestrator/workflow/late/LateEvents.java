@@ -39,14 +39,32 @@ public final class LateEvents {
                 frozen.map(Late.Frozen::additions).orElse(null));
     }
 
-    /** Enters a resource's new state in the ledger, and says so if it is one. */
+    /** Enters how the making of a snapshot went. */
+    public static void enterSnapshot(Pass pass, Late.Resource snapshot) {
+        enter(pass, snapshot, true);
+    }
+
+    /** Enters how the removal of a resource went. */
     public static void enter(Pass pass, Late.Resource resource) {
+        enter(pass, resource, false);
+    }
+
+    /** Enters a removal as failed. One that goes on failing is news only once. */
+    public static void enterFailed(Pass pass, Late.Resource resource, String failure) {
+        var failed = resource.in(Late.Resource.State.FAILED);
+        if (!pass.state().list(Late.RESOURCES).contains(failed)) {
+            failure(pass, failure);
+        }
+        enter(pass, failed);
+    }
+
+    private static void enter(Pass pass, Late.Resource resource, boolean making) {
         var state = pass.state();
         if (!state.list(Late.RESOURCES).contains(resource) && state.has(Late.IDENTITY)) {
             var kind = name(resource.kind());
             var id = Digest.sha256(kind, resource.target()).substring(0, 12);
             pass.emit(
-                    resource.state() == Late.Resource.State.RETAINED
+                    making
                             ? new LateEvent.LateSnapshot(of(state), kind, name(resource.state()), id)
                             : new LateEvent.LateCleanup(of(state), kind, name(resource.state()), id));
         }

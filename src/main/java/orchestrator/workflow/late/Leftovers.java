@@ -22,31 +22,60 @@ import org.slf4j.LoggerFactory;
 /** What a late split leaves outside its issue: a branch, and a snapshot that stays while any child may need it. */
 public record Leftovers(Pass pass) {
     private static final Logger LOG = LoggerFactory.getLogger(Leftovers.class);
+    private static final String REPAIR = "its size gate record to be repaired";
 
     /** Reclaims what can go now, and takes the ending only once nothing is owed. */
     public Step settleThen(Supplier<Step> ending) {
         var state = pass.state();
-        if (state.damaged(Late.RESOURCES) || (state.damaged(Late.IDENTITY) && state.has(Late.RESOURCES))) {
-            return waitFor("its size gate record to be repaired");
+        if (state.damaged(Late.RESOURCES)
+                || (state.damaged(Late.IDENTITY) && (state.has(Late.RESOURCES) || state.has(Late.CONSUMERS)))) {
+            return waitFor(REPAIR);
         }
+        oweSupersededBranch();
         var owed = state.list(Late.RESOURCES).stream()
-                .filter(resource -> resource.state() != Late.Resource.State.RECONCILED)
-                .filter(resource -> resource.kind() == Late.Resource.Kind.BRANCH
-                        || resource.kind() == Late.Resource.Kind.SNAPSHOT_REF)
+                .filter(Late.Resource::owed)
                 .sorted(Comparator.comparing(Late.Resource::kind).reversed())
                 .toList();
-        if (!pass.turn().retryDue()
-                && owed.stream().anyMatch(resource -> resource.state() == Late.Resource.State.FAILED)) {
+        if (!pass.turn().retryDue() && owed.stream().anyMatch(Leftovers::failed)) {
             return waitFor("another try at deleting its branch or snapshot");
         }
         var free = owed.stream()
                 .filter(resource -> resource.kind() == Late.Resource.Kind.BRANCH || snapshotUnused())
                 .toList();
-        var step = free.stream()
-                .map(resource -> Step.none().then(new Reclaim(resource, true)))
-                .reduce(Step.none(), Step::then);
-        return step.then(
-                free.size() == owed.size() ? ending.get() : waitFor("the issues that may use its snapshot to close"));
+        var step = Step.none();
+        for (int index = 0; index < free.size(); index++) {
+            var resource = free.get(index);
+            if (resource.kind() == Late.Resource.Kind.SNAPSHOT_REF && !failed(resource)) {
+                LateEvents.enter(pass, resource.in(Late.Resource.State.RECLAIMING));
+            }
+            step = step.then(new Reclaim(resource, index == free.size() - 1));
+        }
+        if (!free.isEmpty()) {
+            // The ending is decided on a new reading: people may act while the deletions take place.
+            return step.again();
+        }
+        if (state.damaged(Late.CONSUMERS)) {
+            return waitFor(REPAIR);
+        }
+        return owed.isEmpty() ? ending.get() : waitFor("the issues that may use its snapshot to close");
+    }
+
+    public static boolean failed(Late.Resource resource) {
+        return resource.owed() && resource.state() == Late.Resource.State.FAILED;
+    }
+
+    /** Once the children are announced, the snapshot has taken the branch's place, however the split ended. */
+    private void oweSupersededBranch() {
+        var state = pass.state();
+        boolean announced = LateCycle.of(state)
+                .filter(cycle -> state.is(Late.ANNOUNCED)
+                        || pass.said(pass.number(), cycle.splitReceipt()).isPresent())
+                .isPresent();
+        if (announced
+                && state.list(Late.RESOURCES).stream()
+                        .noneMatch(resource -> resource.kind() == Late.Resource.Kind.BRANCH)) {
+            new Late.Resource(Late.Resource.Kind.BRANCH, pass.branch(), Late.Resource.State.PENDING).enter(state);
+        }
     }
 
     /** Labels don't count: only that every issue that was pointed at the snapshot is closed. */

@@ -8,8 +8,10 @@ import orchestrator.event.LateEvent;
 import orchestrator.git.Changes;
 import orchestrator.git.GitFailure;
 import orchestrator.github.Comment;
+import orchestrator.process.Unavailable;
 import orchestrator.state.Keys;
 import orchestrator.state.Label;
+import orchestrator.state.Markers;
 import orchestrator.state.Park;
 import orchestrator.state.late.Late;
 import orchestrator.state.late.LateCycle;
@@ -18,37 +20,71 @@ import orchestrator.workflow.Candidate;
 import orchestrator.workflow.Pass;
 import orchestrator.workflow.Step;
 import orchestrator.workflow.effect.MoveCheckout;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** No pull request grows past MAX_ADDED_LINES unless an operator agrees. A count that can't be taken is never small. */
 public record SizeGate(Pass pass) {
+    private static final Logger LOG = LoggerFactory.getLogger(SizeGate.class);
     private static final int MISSES_BEFORE_PARK = 3;
 
     /** The push, given what must be pinned once it has landed; or the hold or park that takes its place. */
     public Step admit(Candidate candidate, Function<Step, Step> push) {
         var state = pass.state();
-        var authorized = state.get(Late.AUTHORIZATION)
-                .filter(granted -> granted.fingerprintFormat() == Changes.FINGERPRINT_FORMAT
-                        && state.holds(Late.EXEMPT, granted.candidateSha()));
-        if (!pass.setting(Setting.DECOMPOSE) && !state.has(Late.MISSES)) {
-            return push.apply(Step.none());
+        boolean begun =
+                state.has(Late.MISSES) || state.has(Late.STUMBLE) || state.holds(Late.CANDIDATE, candidate.commit());
+        var unmeasured = exempt(candidate)
+                .or(() -> Optional.of(Step.none()).filter(step -> !begun && !pass.setting(Setting.DECOMPOSE)));
+        if (unmeasured.isPresent()) {
+            LateCycle.retire(state);
+            return push.apply(unmeasured.get());
         }
-        var step = "base_unreadable";
+        String base;
         try {
-            var base = pass.checkouts().base();
-            step = "diff_failed";
-            var measured = measure(base, candidate.commit());
-            state.clear(Late.MISSES);
-            var event = new LateEvent.LateMeasurement(facts(Optional.of(measured), Optional.of(Late.Phase.MEASURING)));
-            if (!measured.oversized()) {
-                LateCycle.of(state).ifPresent(cycle -> LateCycle.retire(state));
-                return push.apply(Step.none().emit(event));
-            }
-            return authorized
-                    .flatMap(granted -> exempt(granted, candidate, base))
-                    .map(push)
-                    .orElseGet(() -> hold(candidate, measured).emit(event));
-        } catch (GitFailure | UncheckedIOException e) {
-            return unmeasured(step, String.valueOf(e.getMessage()));
+            base = pass.checkouts().base();
+        } catch (GitFailure e) {
+            return stumbled(Late.Stumble.BASE_UNREADABLE, e);
+        }
+        state.clear(Late.MISSES);
+        Late.Frozen measured;
+        try {
+            measured = measure(base, candidate.commit());
+        } catch (Unavailable | UncheckedIOException e) {
+            return stumbled(Late.Stumble.DIFF_FAILED, e);
+        }
+        var event = new LateEvent.LateMeasurement(facts(Optional.of(measured), Optional.of(Late.Phase.MEASURING)));
+        if (measured.oversized()) {
+            boolean unauthorized = state.holds(Late.EXEMPT, candidate.commit()) && !state.has(Late.AUTHORIZATION);
+            return (unauthorized ? askOperator(measured) : hold(candidate, measured)).emit(event);
+        }
+        int cycle = identity().cycleId();
+        LateCycle.retire(state);
+        state.set(Late.RETIRED, cycle);
+        return push.apply(Step.none().emit(event));
+    }
+
+    /** Parks on a candidate that cannot be measured as it stands. Nothing is pushed or discarded. */
+    public Step refuse(String notice, String wayOut) {
+        return pass.parks().park(Park.LATE_MEASUREMENT_FAILED, notice, wayOut).emit(failure(null, null));
+    }
+
+    /** What a notice says about letting a commit through. */
+    public static String howToAuthorize(String commit) {
+        return "To publish it whole, reply with this line alone:\n\n`/orchestrator authorize-oversized %s`\n\nOr reply with guidance, and the developer will revise it."
+                .formatted(commit);
+    }
+
+    /** Whether a commit adds to this base exactly what was authorized. What cannot be read does not. */
+    public boolean contributes(Late.Authorization granted, String base, String commit) {
+        try {
+            return granted.fingerprintFormat() == Changes.FINGERPRINT_FORMAT
+                    && new Changes(pass.project().git(), base, commit)
+                            .fingerprint()
+                            .equals(granted.fingerprint());
+        } catch (GitFailure e) {
+            LOG.warn("{}: {} has no fingerprint: {}", pass, commit, e.getMessage());
+            return false;
         }
     }
 
@@ -61,28 +97,55 @@ public record SizeGate(Pass pass) {
                 new Changes(pass.project().git(), base, commit).addedLines());
     }
 
-    /** The authorized commit passes, and so does our own rewrite of it while it contributes exactly the same. */
-    private Optional<Step> exempt(Late.Authorization granted, Candidate candidate, String base) {
-        boolean same = granted.candidateSha().equals(candidate.commit());
-        if ((!same && !granted.candidateSha().equals(candidate.checkout()))
-                || !new Changes(pass.project().git(), same ? granted.baseSha() : base, candidate.commit())
-                        .fingerprint()
-                        .equals(granted.fingerprint())) {
+    /** The authorized commit passes, and so does a rewrite of it while it contributes exactly the same. */
+    private Optional<Step> exempt(Candidate candidate) {
+        return pass.state()
+                .get(Late.AUTHORIZATION)
+                .filter(granted -> pass.state().holds(Late.EXEMPT, granted.candidateSha()))
+                .flatMap(granted -> granted.candidateSha().equals(candidate.commit())
+                        ? Optional.of(Step.none())
+                                .filter(step -> contributes(granted, granted.baseSha(), candidate.commit()))
+                        : rewriteKind(granted, candidate).flatMap(kind -> transfer(granted, candidate.commit(), kind)));
+    }
+
+    /** Empty for anything but our own squash or rebase of the authorized commit, or the docs pass's amend of it. */
+    private Optional<String> rewriteKind(Late.Authorization granted, Candidate candidate) {
+        var exempt = granted.candidateSha();
+        if (pass.findPull().filter(pull -> pull.head().equals(exempt)).isEmpty()) {
             return Optional.empty();
         }
-        var rebase = pass.wears(Label.RESOLVING_CONFLICT) ? "conflict_rebase" : "auto_clean_rebase";
-        var transfer = new LateEvent.LateTransfer(
-                facts(Optional.of(new Late.Frozen(candidate.commit(), base, null, null)), Optional.empty()),
-                candidate.onApproval() ? "squash" : rebase,
-                "pushed",
-                granted.candidateSha(),
-                granted.baseSha());
-        return Optional.of(
-                same
-                        ? Step.none()
-                        : Step.none()
-                                .pin(granted.movedTo(candidate.commit(), base)::grant)
-                                .emit(transfer));
+        boolean replaces = !pass.history().contains(candidate.commit(), exempt);
+        if (pass.wears(Label.RESOLVING_CONFLICT)) {
+            return Optional.of("conflict_rebase").filter(kind -> replaces);
+        }
+        if (candidate.checkout().equals(exempt)) {
+            return Optional.of(candidate.onApproval() ? "squash" : "auto_clean_rebase");
+        }
+        return Optional.of("squash").filter(kind -> replaces && pass.wears(Label.DOCUMENTING));
+    }
+
+    private Optional<Step> transfer(Late.Authorization granted, String commit, String kind) {
+        var base = pass.checkouts().base();
+        if (!contributes(granted, base, commit)) {
+            return Optional.empty();
+        }
+        var facts = facts(Optional.of(new Late.Frozen(commit, base, null, null)), Optional.empty());
+        return Optional.of(Step.none()
+                .pin(granted.movedTo(commit, base)::grant)
+                .emit(new LateEvent.LateTransfer(facts, kind, "pushed", granted.candidateSha(), granted.baseSha())));
+    }
+
+    /** Older versions of the original exempted a commit on the adjudicator's word alone. */
+    private Step askOperator(Late.Frozen measured) {
+        return pass.parks()
+                .park(
+                        Park.LATE_UNAUTHORIZED_EXEMPTION,
+                        ":straight_ruler: %s adds %d lines against a ceiling of %d. It was ruled one change, but no operator has authorized it."
+                                .formatted(measured.candidateSha(), measured.additions(), measured.threshold()),
+                        Text.paragraphs(
+                                howToAuthorize(measured.candidateSha()),
+                                Markers.of("unauthorized-exemption-parked:issue=%d:candidate=%s"
+                                        .formatted(pass.number(), measured.candidateSha()))));
     }
 
     private Step hold(Candidate candidate, Late.Frozen measured) {
@@ -118,24 +181,37 @@ public record SizeGate(Pass pass) {
     }
 
     /** A base that can't be fetched is tried a few times before a person hears of it. */
-    private Step unmeasured(String step, String why) {
+    private Step stumbled(Late.Stumble step, RuntimeException cause) {
         var state = pass.state();
-        var detail = Text.head(
-                pass.quoting().secrets().redact(why).lines().findFirst().orElse(""), 200);
-        var event = new LateEvent.LateFailure(
-                facts(Optional.empty(), Optional.of(Late.Phase.MEASURING)), "measurement_failed", step, detail);
-        state.set(Late.MISSES, Math.min(state.count(Late.MISSES), MISSES_BEFORE_PARK) + 1);
-        if (step.equals("base_unreadable")
-                && state.count(Late.MISSES) <= MISSES_BEFORE_PARK
-                && !pass.parks().retrying()) {
-            return Step.none().emit(event).retryLater();
+        var why = pass.quoting().secrets().redact(String.valueOf(cause.getMessage()));
+        var event =
+                failure(LateEvents.name(step), Text.head(why.lines().findFirst().orElse(""), 200));
+        boolean retrying = pass.parks().retrying();
+        if (step == Late.Stumble.BASE_UNREADABLE && state.count(Late.MISSES) <= MISSES_BEFORE_PARK) {
+            state.increment(Late.MISSES);
+            if (state.count(Late.MISSES) <= MISSES_BEFORE_PARK && !retrying) {
+                LOG.warn("{}: its change is not measured yet: {}", pass, why);
+                return Step.none().emit(event).retryLater();
+            }
         }
+        boolean anotherStep = retrying && state.has(Late.STUMBLE) && !state.holds(Late.STUMBLE, step);
+        state.set(Late.STUMBLE, step);
+        var notice = "I could not measure this change, so I have not pushed it: %s (`%s`).\n\n%s"
+                .formatted(
+                        step == Late.Stumble.BASE_UNREADABLE
+                                ? "the base branch cannot be fetched"
+                                : "git cannot compare it with the base",
+                        LateEvents.name(step),
+                        pass.quoting().output(why));
         return pass.parks()
-                .park(
-                        Park.LATE_MEASUREMENT_FAILED,
-                        "I could not measure this change (`" + step + "`), so I have not pushed it.\n\n"
-                                + pass.quoting().output(why))
+                .park(Park.LATE_MEASUREMENT_FAILED, notice)
+                .then(anotherStep ? Step.none().say(notice) : Step.none())
                 .emit(event);
+    }
+
+    private LateEvent failure(@Nullable String step, @Nullable String detail) {
+        return new LateEvent.LateFailure(
+                facts(Optional.empty(), Optional.of(Late.Phase.MEASURING)), "measurement_failed", step, detail);
     }
 
     private LateEvent.Of facts(Optional<Late.Frozen> frozen, Optional<Late.Phase> phase) {
