@@ -72,7 +72,9 @@ public final class Settings {
 
     /** A problem for each value that the locale would garble. */
     List<String> garbled() {
-        return Encoding.problems(Setting.all().stream().collect(Collectors.toMap(Setting::name, this::text)));
+        // A prompt travels as UTF-8 bytes, so its words are safe unless they came through the environment.
+        return Encoding.problems(Setting.all().stream()
+                .filter(setting -> !setting.equals(Setting.EXTRA_INSTRUCTIONS) || text(setting).contains("\ufffd")).collect(Collectors.toMap(Setting::name, this::text)));
     }
 
     Settings under(Layer first) {

@@ -1,5 +1,8 @@
 package orchestrator.demo;
 
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -76,6 +79,7 @@ public final class Trial implements Demo {
     private final LocalRepository repository;
     private final Narrator narrator;
     private final BlockingQueue<Event.Standing> standings = new LinkedBlockingQueue<>();
+    private final AtomicReference<Event.@Nullable AgentActivity> lastActivity = new AtomicReference<>();
 
     public Trial(
             Deployment deployment,
@@ -149,7 +153,7 @@ public final class Trial implements Demo {
             standings.add(standing);
         } else if (event instanceof Event.AgentSpawn spawn) {
             narrator.say(Text.lower(spawn.run().role().name()), "starts");
-        } else if (event instanceof Event.AgentActivity activity) {
+        } else if (event instanceof Event.AgentActivity activity && !activity.equals(lastActivity.getAndSet(activity))) {
             narrator.say("", activity.summary());
         }
     }
@@ -180,7 +184,7 @@ public final class Trial implements Demo {
         var bundle = Disk.unchecked(() -> Files.createTempDirectory("orchestrator-result-"))
                 .resolve("branch.bundle");
         git.run("bundle", "create", "--quiet", bundle.toString(), BASE + ".." + branch);
-        git.run("diff", "--stat", "--patch", BASE + "..." + branch).lines().forEach(out);
+        Git.output(git.command("diff", "--stat", "--patch", BASE + "..." + branch)).lines().forEach(out);
         out.accept("");
         out.accept("To have this as a branch, run in your repository:");
         out.accept("    git fetch %s %s:orchestrator-demo-%s"

@@ -95,7 +95,7 @@ record HostChecks(Configuration configuration, Configuration scratch) {
             var known = Text.head(version.output().strip(), 80);
             return loggedIn(backend, program)
                     ? Finding.ok(name, known)
-                    : Finding.warn(name, known + " says that it is not logged in", "run " + program + " and log in");
+                    : Finding.warn(name, known + " says that it is not logged in", "run " + program + " and log in, unless it uses an API key");
         });
     }
 
