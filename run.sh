@@ -26,6 +26,10 @@ base_branch() {
   [[ -n $branch && $branch != \#* ]] && echo "$branch" || echo main
 }
 
+own_git() {
+  GIT_TERMINAL_PROMPT=0 timeout --foreground 120 git -c core.hooksPath=/dev/null -c core.fsmonitor=false "$@" >&2
+}
+
 update() {
   local branch
   branch=$(base_branch)
@@ -33,9 +37,11 @@ update() {
     say "not updating: this is no git checkout"
   elif [[ $(git symbolic-ref --quiet --short HEAD) != "$branch" ]]; then
     say "not updating: the checkout is not on $branch"
-  elif ! GIT_TERMINAL_PROMPT=0 timeout --foreground 120 \
-    git -c core.hooksPath=/dev/null -c core.fsmonitor=false pull --quiet --ff-only --no-rebase origin "$branch" >&2; then
-    say "not updating: $branch cannot be fast-forwarded to origin's"
+  else
+    # What the daemon has fetched is taken even if the network has gone since.
+    own_git fetch --quiet origin "+refs/heads/$branch:refs/remotes/origin/$branch" || say "origin cannot be fetched"
+    own_git merge --quiet --ff-only "refs/remotes/origin/$branch" ||
+      say "not updating: $branch cannot be fast-forwarded to origin's"
   fi
 }
 

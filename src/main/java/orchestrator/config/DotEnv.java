@@ -48,7 +48,11 @@ final class DotEnv {
     static Map<String, String> parse(String text, Consumer<String> problems) {
         var values = new LinkedHashMap<String, String>();
         // No-break spaces come with text that is copied from a web page, and no shell would split words at them.
-        var lines = text.replace("\ufeff", "").replaceAll("[\u00a0\u2007\u202f]", " ").lines().map(Text::trim).toList();
+        var lines = text.replace("\ufeff", "")
+                .replaceAll("[\u00a0\u2007\u202f]", " ")
+                .lines()
+                .map(Text::trim)
+                .toList();
         for (int i = 0; i < lines.size(); i++) {
             var assignment = ASSIGNMENT.matcher(lines.get(i));
             if (assignment.matches() && lines.get(i).indexOf('\0') < 0) {

@@ -74,7 +74,9 @@ public final class Settings {
     List<String> garbled() {
         // A prompt travels as UTF-8 bytes, so its words are safe unless they came through the environment.
         return Encoding.problems(Setting.all().stream()
-                .filter(setting -> !setting.equals(Setting.EXTRA_INSTRUCTIONS) || text(setting).contains("\ufffd")).collect(Collectors.toMap(Setting::name, this::text)));
+                .filter(setting -> !setting.equals(Setting.EXTRA_INSTRUCTIONS)
+                        || text(setting).contains("\ufffd"))
+                .collect(Collectors.toMap(Setting::name, this::text)));
     }
 
     Settings under(Layer first) {

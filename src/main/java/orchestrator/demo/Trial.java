@@ -1,8 +1,5 @@
 package orchestrator.demo;
 
-import java.util.concurrent.atomic.AtomicReference;
-import org.jspecify.annotations.Nullable;
-
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -10,6 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -32,6 +30,7 @@ import orchestrator.state.PinnedState;
 import orchestrator.text.Disk;
 import orchestrator.text.Text;
 import orchestrator.workflow.Meter;
+import org.jspecify.annotations.Nullable;
 
 /** The user's own agent does a task on a throwaway copy of their repository, of which the original is only read. */
 public final class Trial implements Demo {
@@ -153,7 +152,8 @@ public final class Trial implements Demo {
             standings.add(standing);
         } else if (event instanceof Event.AgentSpawn spawn) {
             narrator.say(Text.lower(spawn.run().role().name()), "starts");
-        } else if (event instanceof Event.AgentActivity activity && !activity.equals(lastActivity.getAndSet(activity))) {
+        } else if (event instanceof Event.AgentActivity activity
+                && !activity.equals(lastActivity.getAndSet(activity))) {
             narrator.say("", activity.summary());
         }
     }
@@ -184,7 +184,9 @@ public final class Trial implements Demo {
         var bundle = Disk.unchecked(() -> Files.createTempDirectory("orchestrator-result-"))
                 .resolve("branch.bundle");
         git.run("bundle", "create", "--quiet", bundle.toString(), BASE + ".." + branch);
-        Git.output(git.command("diff", "--stat", "--patch", BASE + "..." + branch)).lines().forEach(out);
+        Git.output(git.command("diff", "--stat", "--patch", BASE + "..." + branch))
+                .lines()
+                .forEach(out);
         out.accept("");
         out.accept("To have this as a branch, run in your repository:");
         out.accept("    git fetch %s %s:orchestrator-demo-%s"

@@ -92,10 +92,13 @@ record HostChecks(Configuration configuration, Configuration scratch) {
                 return Finding.fail(
                         name, "it does not run (" + Text.tail(version.errors().strip(), 200) + ")", fix);
             }
-            var known = Text.head(version.output().strip(), 80);
+            var known = Text.head(version.output().strip().lines().findFirst().orElse(program), 80);
             return loggedIn(backend, program)
                     ? Finding.ok(name, known)
-                    : Finding.warn(name, known + " says that it is not logged in", "run " + program + " and log in, unless it uses an API key");
+                    : Finding.warn(
+                            name,
+                            known + " says that it is not logged in",
+                            "run " + program + " and log in, unless it uses an API key");
         });
     }
 

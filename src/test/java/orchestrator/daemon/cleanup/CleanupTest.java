@@ -13,18 +13,22 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import orchestrator.demo.ScriptedAgents;
 import orchestrator.demo.github.Fault;
 import orchestrator.demo.github.LocalIssue;
 import orchestrator.demo.github.LocalRepository;
 import orchestrator.demo.github.PersonsGit;
+import orchestrator.event.Event;
 import orchestrator.event.TerminalArtifactCleanup;
 import orchestrator.git.Names;
 import orchestrator.process.FileLock;
+import orchestrator.process.Threads;
 import orchestrator.state.PinnedCodec;
 import orchestrator.text.Disk;
 import orchestrator.text.Json;
@@ -218,6 +222,32 @@ class CleanupTest {
         world.script = run -> ScriptedAgents.Reply.saying("Which colour?");
         var next = world.open("Work goes on");
         world.await("the next issue", () -> world.parked(next));
+    }
+
+    @Test
+    void aDueCleanupWaitsForTheRunningAgent() {
+        world.env.putAll(Map.of("POLL_INTERVAL", "1", "TERMINAL_ARTIFACT_CLEANUP_INTERVAL_SECONDS", "1"));
+        world.open("In flight", "workflow:implementing");
+        var ticks = new AtomicInteger();
+        var overdue = new CompletableFuture<Boolean>();
+        var ended = new AtomicBoolean();
+        var endedBeforeCleanup = new CompletableFuture<Boolean>();
+        world.script = run -> ScriptedAgents.Reply.saying("Which colour? " + overdue.join());
+        var daemon = world.wiring().daemon((origin, event) -> {
+            if (event instanceof Event.Ticked && !world.runs.isEmpty() && ticks.incrementAndGet() == 3) {
+                overdue.complete(true);
+            } else if (event instanceof Event.AgentExit) {
+                ended.set(true);
+            } else if (event instanceof TerminalArtifactCleanup) {
+                endedBeforeCleanup.complete(ended.get());
+            }
+        });
+        try {
+            Threads.IO.execute(daemon::poll);
+            assertThat(endedBeforeCleanup).succeedsWithin(Duration.ofMinutes(2)).isEqualTo(true);
+        } finally {
+            daemon.stop();
+        }
     }
 
     @Test
