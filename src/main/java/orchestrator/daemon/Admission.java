@@ -1,54 +1,49 @@
 package orchestrator.daemon;
 
 import java.time.Duration;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import orchestrator.config.Target;
 import orchestrator.process.Stopping;
 import orchestrator.workflow.Project;
 
 /** The door through which every repository's work starts. It is shut for a cleanup, an update or the shutdown. */
 final class Admission {
-    private final List<Poller> pollers = new CopyOnWriteArrayList<>();
-    private final Map<Poller, Connected> connected = new ConcurrentHashMap<>();
+    private final Map<Target, Poller> pollers = new LinkedHashMap<>();
+    private final Map<Target, Project> projects = new ConcurrentHashMap<>();
     private final Semaphore door = new Semaphore(1);
     private boolean shutForGood;
 
-    /** A poller is about to make a new scheduler for as long as it still has the one from before it connected. */
-    private record Connected(Project project, Optional<Scheduler> before) {}
-
-    /** Adds a poller, which is made around a connection that waits at the door. */
-    void add(Supplier<Project> connect, Function<Supplier<Project>, Poller> make) {
-        int index = pollers.size();
-        pollers.add(make.apply(() -> {
-            var poller = pollers.get(index);
-            connected.remove(poller);
-            var project = connect.get();
-            enter();
-            connected.put(poller, new Connected(project, poller.scheduler()));
-            door.release();
-            return project;
-        }));
+    /** Each poller is made around a connection that waits at the door, since it starts work as soon as it has one. */
+    Admission(
+            List<Target> targets,
+            Function<Target, Project> connect,
+            BiFunction<Target, Supplier<Project>, Poller> make) {
+        targets.forEach(target -> pollers.put(target, make.apply(target, () -> admitted(connect.apply(target)))));
     }
 
-    List<Poller> pollers() {
-        return pollers;
+    Collection<Poller> pollers() {
+        return pollers.values();
     }
 
     List<Project> projects() {
-        return connected.values().stream().map(Connected::project).toList();
+        return List.copyOf(projects.values());
     }
 
     /** Admits nothing until {@link #reopen}. False when work was still running after this long. */
     boolean shut(Duration patience) {
         enter();
-        boolean starting = connected.entrySet().stream()
-                .anyMatch(entry -> entry.getKey().scheduler().equals(entry.getValue().before));
+        // One that is through the door and has no scheduler yet could not be told to wait.
+        boolean starting = pollers.entrySet().stream()
+                .anyMatch(entry -> projects.containsKey(entry.getKey())
+                        && entry.getValue().scheduler().isEmpty());
         return !starting && drain(patience);
     }
 
@@ -66,7 +61,7 @@ final class Admission {
     }
 
     List<Scheduler> schedulers() {
-        return pollers.stream().flatMap(poller -> poller.scheduler().stream()).toList();
+        return pollers().stream().flatMap(poller -> poller.scheduler().stream()).toList();
     }
 
     private boolean drain(Duration patience) {
@@ -75,6 +70,13 @@ final class Admission {
         schedulers.forEach(scheduler -> scheduler.admit(false));
         return schedulers.stream()
                 .allMatch(scheduler -> scheduler.awaitIdle(patience.minusNanos(System.nanoTime() - began)));
+    }
+
+    private Project admitted(Project project) {
+        enter();
+        projects.put(project.target(), project);
+        door.release();
+        return project;
     }
 
     private void enter() {

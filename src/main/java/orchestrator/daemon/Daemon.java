@@ -31,7 +31,7 @@ public final class Daemon {
 
     private final Services services;
     private final Settings settings;
-    private final Admission admission = new Admission();
+    private final Admission admission;
     private final HostLock host;
     private final Cleanup cleanup;
     private final ExecutorService threads = Executors.newCachedThreadPool(Threads.named("poller"));
@@ -43,9 +43,10 @@ public final class Daemon {
         host = new HostLock(configuration.worktreesDir());
         cleanup = new Cleanup(services, connect);
         var slots = new Slots(settings.get(Setting.MAX_PARALLEL_ISSUES_GLOBAL));
-        for (var target : configuration.targets()) {
-            admission.add(() -> connect.apply(target), connection -> new Poller(target, connection, workflow, slots));
-        }
+        admission = new Admission(
+                configuration.targets(),
+                connect,
+                (target, connection) -> new Poller(target, connection, workflow, slots));
     }
 
     /** One tick of every repository. Returns when all their passes have ended. */
