@@ -315,6 +315,11 @@ public final class Pass {
         conversation = null;
     }
 
+    public void rereadThread() {
+        reading.thread.update(old -> project.github().comments(number));
+        conversation = null;
+    }
+
     public void noteWrite() {
         readSinceWrite = false;
     }

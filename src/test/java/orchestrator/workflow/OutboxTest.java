@@ -171,6 +171,16 @@ class OutboxTest {
     }
 
     @Test
+    void aReplyThatLandsJustBeforeANoticeIsNotLost() {
+        var issue = w.open("Add it", "workflow:ready");
+        w.script = run -> run.nth() == 1 ? ScriptedAgents.Reply.saying("Blue or green?") : null;
+        w.before(posts("Blue or green?"), () -> w.reply(issue, "Green, before you ask."));
+        w.tick(2);
+
+        assertThat(w.ran("dev").get(1).prompt()).contains("Green, before you ask.");
+    }
+
+    @Test
     void aPullRequestMergedAndDeletedBeforeWeRecordedItStillEndsDone() {
         var issue = w.open("Add it", "workflow:ready");
         w.dieAt(request -> request.write() && request.path().endsWith("/pulls"));

@@ -73,7 +73,11 @@ public record PostComment(int on, String text, String receipt, Purpose purpose) 
                 state.set(Keys.PICKUP_COMMENT, comment.id());
                 state.raise(Keys.ISSUE_READ, comment.id());
             }
-            case NOTICE -> pass.conversation().readOwnComments();
+            case NOTICE -> {
+                // A reply may have landed just below the notice.
+                pass.rereadThread();
+                pass.conversation().readOwnComments();
+            }
             case BARRIER -> state.raise(Keys.ISSUE_READ, comment.id());
             case FINDINGS -> {
                 state.set(Keys.FIX_FINDINGS, comment.id());
