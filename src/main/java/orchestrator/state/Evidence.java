@@ -78,6 +78,11 @@ public record Evidence(
         return requireNonNullElse(commands, List.of());
     }
 
+    /** Whether it answers for another commit than the one that its commands ran on. */
+    public boolean carried() {
+        return !sha.equals(tested);
+    }
+
     public Evidence settled(String digest, @Nullable Long commentId) {
         return new Evidence(
                 repo,

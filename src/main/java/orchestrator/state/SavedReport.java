@@ -1,10 +1,14 @@
 package orchestrator.state;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
+import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import orchestrator.text.Digest;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,15 +52,34 @@ public record SavedReport(
                         && BOOKKEEPING.matcher(pair.get(0).asText()).matches()));
     }
 
+    /** Whether the posted report is this one. */
+    public boolean became(PostedReport posted) {
+        boolean sameText = mode == Mode.VERIFY
+                ? posted.content().equals(content) && Objects.equals(locationComment, posted.locationComment())
+                : posted.content().equals(Digest.sha256(requireNonNull(report))) && posted.locationComment() != null;
+        return sameText
+                && posted.revision() == revision
+                && posted.sha().equals(sha)
+                && posted.requirements().equals(requirements);
+    }
+
+    /** Marks as read the feedback that the report answers. */
+    public void markRead(PinnedState state) {
+        watermarks.stream()
+                .filter(pair -> pair.get(1).isIntegralNumber())
+                .forEach(pair -> state.raise(
+                        Key.of(pair.get(0).asText(), Long.class), pair.get(1).longValue()));
+    }
+
+    /** Whether the report's own bookkeeping counts the round that it ends. */
+    public boolean countsRound() {
+        return spends.stream().anyMatch(pair -> pair.get(0).asText().equals(Keys.REVIEW_ROUND.toString()));
+    }
+
     /** Applies what was put off until the report is on the pull request. */
     public void settle(PinnedState state) {
-        for (var pair : Stream.concat(watermarks.stream(), spends.stream()).toList()) {
-            var name = pair.get(0).asText();
-            if (watermarks.contains(pair) && pair.get(1).isIntegralNumber()) {
-                state.raise(Key.of(name, Long.class), pair.get(1).longValue());
-            } else {
-                state.json().set(name, pair.get(1));
-            }
-        }
+        markRead(state);
+        Stream.concat(watermarks.stream().filter(pair -> pair.get(1).isTextual()), spends.stream())
+                .forEach(pair -> state.json().set(pair.get(0).asText(), pair.get(1)));
     }
 }

@@ -40,6 +40,10 @@ public record Verdict(
         public Claim {
             Shapes.present(use, receipt, digest);
         }
+
+        public boolean names(Evidence evidence) {
+            return receipt.equals(evidence.receipt());
+        }
     }
 
     public Verdict {

@@ -26,6 +26,11 @@ public record Delivery(Pass pass, Route route) {
 
         /** Whether a commit that an earlier run left behind may go out with no report. */
         boolean pushesStranded();
+
+        /** Whether the label moves without waiting for the report. Validating lets no reviewer run ahead of it. */
+        default boolean movesBeforeReport() {
+            return false;
+        }
     }
 
     /** Judges a finished run. */
@@ -46,6 +51,7 @@ public record Delivery(Pass pass, Route route) {
         if (run.committed() || !(reply instanceof ReportReply.None)) {
             return developer
                     .parkIfUntidy(Park.UNTIDY_RUN)
+                    .or(this::parkIfOvertaken)
                     .or(() -> pass.reports().save(reply, run).map(this::unreported))
                     .orElseGet(() -> publish(run.builtOn()));
         }
@@ -89,7 +95,11 @@ public record Delivery(Pass pass, Route route) {
         }
         return pass.parks().retry(() -> {
             state.clear(Keys.DRIFT_OPEN);
-            return position == Checkouts.Position.AHEAD ? publishLeftover() : goOn.get();
+            if (position == Checkouts.Position.AHEAD) {
+                return publishLeftover();
+            }
+            state.clear(Keys.BEFORE_FIX, Keys.ROUND_ALREADY_RESET);
+            return goOn.get();
         });
     }
 
@@ -98,10 +108,10 @@ public record Delivery(Pass pass, Route route) {
         if (!unpushed()) {
             var head = pass.pull().head();
             // A report of an older head says nothing of what someone pushed since.
-            return (pass.checkouts().position() == Checkouts.Position.LEVEL
-                            ? pass.reports().publish(head)
-                            : Step.none())
-                    .then(route.onward(false));
+            return pass.checkouts().position() == Checkouts.Position.LEVEL
+                            && pass.reports().describes(head)
+                    ? reportAndGoOn(head, false)
+                    : route.onward(false);
         }
         var head = pass.checkouts().open().head();
         if (pass.reports().saved().isEmpty()) {
@@ -117,7 +127,7 @@ public record Delivery(Pass pass, Route route) {
             state.clear(Keys.BEFORE_FIX, Keys.BEFORE_IMPLEMENTING, Keys.BUILT_ON);
             route.count(state);
         });
-        return pass.publisher().publish(candidate, pass.reports().publish(head).then(route.onward(true)));
+        return pass.publisher().publish(candidate, reportAndGoOn(head, true));
     }
 
     /** The same for work that an earlier pass could not push. */
@@ -134,5 +144,19 @@ public record Delivery(Pass pass, Route route) {
         return pass.reports()
                 .parkUndeliverable(Text.paragraphs(
                         why, "Nothing was pushed; #" + pass.pull().number() + " stays as it was."));
+    }
+
+    private Step reportAndGoOn(String head, boolean pushed) {
+        var report = pass.reports().publish(head);
+        var onward = route.onward(pushed);
+        return route.movesBeforeReport() ? onward.then(report) : report.then(onward);
+    }
+
+    private Optional<Step> parkIfOvertaken() {
+        return pass.checkouts().position() == Checkouts.Position.BEHIND
+                ? Optional.of(unreported(
+                        "Someone pushed %s while the developer was working, so its report is not about the pull request's head."
+                                .formatted(pass.pull().head())))
+                : Optional.empty();
     }
 }

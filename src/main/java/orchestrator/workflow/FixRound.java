@@ -2,16 +2,30 @@ package orchestrator.workflow;
 
 import java.util.Arrays;
 import java.util.List;
+import orchestrator.state.Key;
 import orchestrator.state.Keys;
 import orchestrator.state.PinnedState;
+import orchestrator.state.SavedReport;
+import orchestrator.state.Verdict;
 import orchestrator.workflow.conversation.Input;
 import orchestrator.workflow.conversation.Surface;
 
 /** The bookmarks of a fix: what it was asked for, kept until the round closes so that it can be replayed. */
 public record FixRound(Pass pass) {
-    /** Whether people or checks asked for it, as against the reviewer. */
+    /** Set once a refused push of this round has been tried again. */
+    public static final Key<Boolean> PUSH_RETRIED =
+            Key.of("pending_fix_push_retried", Boolean.class).removable();
+
+    /** Whether the reviewer asked for it, as against people or checks. */
     public boolean fromReview() {
         return !pass.state().has(Keys.FIX_ASKED_AT);
+    }
+
+    /** Whether a developer may have begun on findings that were handed over. */
+    public boolean begun(Verdict verdict) {
+        int started =
+                new Ledger(pass).used() - (pass.state().holds(Keys.RESERVATION, Keys.Reservation.RESERVED) ? 1 : 0);
+        return verdict.handed() != null && started > verdict.handed();
     }
 
     /** Adds feedback to the round's batch. */
@@ -37,12 +51,16 @@ public record FixRound(Pass pass) {
 
     /** A reviewer's round counts towards the cap; people's feedback starts the count again. */
     public static void close(PinnedState state) {
-        state.set(Keys.REVIEW_ROUND, state.has(Keys.FIX_ASKED_AT) ? 0 : state.count(Keys.REVIEW_ROUND) + 1);
+        var report = state.get(Keys.REPORT_SAVED).or(() -> state.get(Keys.REPORT_BOUND));
+        if (report.filter(SavedReport::countsRound).isEmpty()) {
+            state.set(Keys.REVIEW_ROUND, state.has(Keys.FIX_ASKED_AT) ? 0 : state.count(Keys.REVIEW_ROUND) + 1);
+        }
         forget(state);
     }
 
     public static void forget(PinnedState state) {
-        state.clear(Keys.FIX_ASKED_AT, Keys.FIX_FINDINGS, Keys.FIX_CHECKS, Keys.FIX_SETTLED, Keys.VERDICT);
+        state.clear(
+                Keys.FIX_ASKED_AT, Keys.FIX_FINDINGS, Keys.FIX_CHECKS, Keys.FIX_SETTLED, Keys.VERDICT, PUSH_RETRIED);
         Arrays.stream(Surface.values()).forEach(surface -> state.clear(surface.batch(), surface.batchEnd()));
     }
 }

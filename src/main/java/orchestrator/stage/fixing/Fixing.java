@@ -4,10 +4,11 @@ import java.util.Comparator;
 import java.util.Optional;
 import orchestrator.agent.Ending;
 import orchestrator.config.Setting;
+import orchestrator.event.Event;
 import orchestrator.state.Keys;
 import orchestrator.state.Label;
 import orchestrator.state.Park;
-import orchestrator.state.Subject;
+import orchestrator.state.PinnedState;
 import orchestrator.workflow.Checkouts;
 import orchestrator.workflow.Delivery;
 import orchestrator.workflow.FixRound;
@@ -17,6 +18,7 @@ import orchestrator.workflow.Stage;
 import orchestrator.workflow.Step;
 import orchestrator.workflow.Task;
 import orchestrator.workflow.conversation.Input;
+import orchestrator.workflow.reply.ReportReply;
 
 /** Fixing: the developer answers the reviewer's findings, people's feedback or failed checks, and review starts again. */
 public final class Fixing implements Stage {
@@ -28,18 +30,8 @@ public final class Fixing implements Stage {
         if (state.parked()) {
             return parked(pass, input);
         }
-        if (state.damaged(Keys.REPORT_SAVED)) {
-            return pass.reports().parkUndeliverable("The record of the developer's report cannot be read.");
-        }
-        if (pass.reports().publishable()
-                && !(input.hasWords() && pass.checkouts().position() == Checkouts.Position.DIVERGED)) {
-            return pass.developer()
-                    .parkIfUntidy(Park.REPORT_UNDELIVERABLE)
-                    .orElseGet(() -> delivery(pass).publishLeftover());
-        }
-        return state.get(Keys.VERDICT)
-                .filter(verdict -> untouchedSince(pass, verdict.subject()))
-                .map(verdict -> requests.findings(verdict.feedback()))
+        return savedReport(pass, input)
+                .or(requests::findings)
                 .or(() -> input.hasWords() ? Optional.of(debounced(pass, input)) : Optional.empty())
                 .or(() -> delivery(pass).unpushed() ? Optional.empty() : requests.failedChecks())
                 .orElseGet(() -> nothingToFix(pass));
@@ -47,22 +39,46 @@ public final class Fixing implements Stage {
 
     @Override
     public Step after(Run run, Pass pass) {
-        pass.state().clear(Keys.VERDICT);
-        if (run.task() == Task.CHECKS
-                && run.spoke()
-                && !run.committed()
-                && !delivery(pass).unpushed()) {
+        var reports = pass.reports();
+        pass.state().clear(Keys.VERDICT, FixRound.PUSH_RETRIED);
+        if (run.task() == Task.CHECKS && run.spoke() && !run.committed() && settled(pass)) {
             // In review finds the same failure on the same head, and hands it to a person.
-            return backToReview("The developer changed nothing for the failed checks:\n\n"
-                    + pass.quoting().words(run.outcome().reply()));
+            return backToReview(Step.none()
+                    .sayOnPull("The developer changed nothing for the failed checks:\n\n"
+                            + pass.quoting().words(run.outcome().reply())));
         }
-        if (!new FixRound(pass).fromReview()
-                && run.committed()
-                && run.ended(Ending.TIMED_OUT, Ending.UNFINISHED_STEPS)) {
-            pass.reports().oweForNewWork();
-            return delivery(pass).unreported(run.trouble(pass) + "\n\nIt had committed, and gave no report.");
+        if (run.committed() && delivery(pass).unpushed()) {
+            reports.oweForNewWork();
         }
-        return delivery(pass).after(run);
+        if (run.committed()
+                && run.ended(Ending.TIMED_OUT, Ending.UNFINISHED_STEPS)
+                && reports.saved().isPresent()) {
+            return delivery(pass)
+                    .unreported(run.trouble(pass) + "\n\nIt had committed, so its earlier report no longer holds.");
+        }
+        // Loose work beside a commit for the reviewer parks as any untidy run does.
+        boolean reportAtStake = run.committed()
+                ? run.task() != Task.FINDINGS && run.ended(Ending.FINISHED)
+                : !(ReportReply.of(run.outcome()) instanceof ReportReply.None);
+        return (reportAtStake ? reports.parkIfUntidy() : Optional.<Step>empty())
+                .orElseGet(() -> delivery(pass).after(run));
+    }
+
+    /** A report that is saved goes out before anything new is read, unless people have answered its refused push. */
+    private static Optional<Step> savedReport(Pass pass, Input input) {
+        var reports = pass.reports();
+        if (pass.state().damaged(Keys.REPORT_SAVED)) {
+            return Optional.of(reports.parkUndeliverable("The record of the developer's report cannot be read."));
+        }
+        if (!reports.publishable()) {
+            return Optional.empty();
+        }
+        var refusal = pass.checkouts().worktree().exists()
+                ? reports.parkIfUntidy()
+                : Optional.of(reports.parkUndeliverable("The checkout that the developer's report describes is gone."));
+        refusal.ifPresent(park -> reports.discard());
+        return refusal.or(() ->
+                input.hasWords() && delivery(pass).unpushed() ? Optional.empty() : Optional.of(publishLeftover(pass)));
     }
 
     private static Step parked(Pass pass, Input input) {
@@ -84,7 +100,7 @@ public final class Fixing implements Stage {
     private static Step debounced(Pass pass, Input input) {
         var quiet = pass.setting(Setting.IN_REVIEW_DEBOUNCE_SECONDS);
         var due = input.words().stream()
-                .map(item -> item.comment().updatedAt())
+                .map(item -> item.comment().createdAt())
                 .max(Comparator.naturalOrder())
                 .orElseThrow()
                 .plus(quiet);
@@ -93,11 +109,11 @@ public final class Fixing implements Stage {
                 : new FixRequests(pass).feedback(input);
     }
 
-    /** Whether the findings still describe the pull request, and no developer has begun on them. */
-    private static boolean untouchedSince(Pass pass, Subject subject) {
-        return pass.pull().head().equals(subject.sha())
-                && pass.conversation().requirements().are(subject.requirements())
-                && pass.checkouts().position() == Checkouts.Position.LEVEL;
+    /** Whether the pull request has all the work, and a report for it. */
+    private static boolean settled(Pass pass) {
+        return !pass.reports().owed()
+                && pass.checkouts().position() == Checkouts.Position.LEVEL
+                && pass.checkouts().open().changes().isEmpty();
     }
 
     private static Step nothingToFix(Pass pass) {
@@ -117,16 +133,47 @@ public final class Fixing implements Stage {
                             "Tidy the checkout and I will carry on, or reply here to have the developer do it.");
         }
         if (delivery.unpushed()) {
-            return delivery.publishLeftover();
+            return publishLeftover(pass);
         }
         if (pass.state().is(Keys.REPORT_OWED)) {
             return pass.reports().parkUndeliverable("No report covers the newest commits on the pull request.");
         }
-        return Step.none().pin(FixRound::forget).moveTo(Label.VALIDATING);
+        // Checks that were run again before the developer began leave the approval as it was.
+        return pass.state().has(Keys.FIX_CHECKS) && settled(pass)
+                ? backToReview(Step.none())
+                : Step.none().pin(FixRound::forget).moveTo(Label.VALIDATING);
     }
 
-    private static Step backToReview(String comment) {
-        return Step.none().pin(FixRound::forget).sayOnPull(comment).moveTo(Label.IN_REVIEW);
+    /** A fix for the reviewer whose push is refused a second time may need a rebase, which is the conflict stage's job. */
+    private static Step publishLeftover(Pass pass) {
+        var state = pass.state();
+        boolean retry = pass.parks().retrying()
+                && new FixRound(pass).fromReview()
+                && delivery(pass).unpushed();
+        if (retry && state.is(FixRound.PUSH_RETRIED)) {
+            // The park stands until the move, so that nobody is told of a recovery.
+            state.park(Park.PUSH_FAILED);
+            state.clear(FixRound.PUSH_RETRIED);
+            state.set(Keys.CONFLICT_ROUND, state.count(Keys.CONFLICT_ROUND));
+            return Step.none()
+                    .sayOnPull(
+                            ":construction: The fix for %s still cannot be pushed, so I will bring the branch in line with `%s` and try from there."
+                                    .formatted(
+                                            pass.pull().head(),
+                                            pass.project().target().baseBranch()))
+                    .pin(PinnedState::unpark)
+                    .moveTo(Label.RESOLVING_CONFLICT)
+                    .emit(new Event.ConflictRound(pass.facts(pass.pull().head()), "entered", null));
+        }
+        var step = delivery(pass).publishLeftover();
+        if (retry && !state.parked()) {
+            state.set(FixRound.PUSH_RETRIED, true);
+        }
+        return step;
+    }
+
+    private static Step backToReview(Step notice) {
+        return notice.pin(FixRound::forget).moveTo(Label.IN_REVIEW);
     }
 
     private static Delivery delivery(Pass pass) {
@@ -134,7 +181,8 @@ public final class Fixing implements Stage {
             @Override
             public Step onward(boolean pushed) {
                 // A comment that came during the run makes its report stale, and is answered in the same round.
-                boolean moreToAnswer = pass.reports().saved().isPresent()
+                boolean moreToAnswer = !movesBeforeReport()
+                        && pass.reports().saved().isPresent()
                         && !pass.reports().publishable()
                         && pass.conversation().unread().hasWords();
                 return moreToAnswer
@@ -144,15 +192,22 @@ public final class Fixing implements Stage {
 
             @Override
             public Optional<Step> acknowledged(String reason) {
-                boolean settled = !new FixRound(pass).fromReview()
-                        && !pass.reports().owed()
-                        && pass.checkouts().open().changes().isEmpty();
-                return settled ? Optional.of(backToReview(pass.developer().acknowledgement(reason))) : Optional.empty();
+                return !new FixRound(pass).fromReview() && settled(pass)
+                        ? Optional.of(backToReview(
+                                Step.none().sayOnPull(pass.developer().acknowledgement(reason))))
+                        : Optional.empty();
             }
 
             @Override
             public boolean pushesStranded() {
                 return true;
+            }
+
+            @Override
+            public boolean movesBeforeReport() {
+                return pass.finishedRun()
+                        .filter(run -> run.task() == Task.FINDINGS)
+                        .isPresent();
             }
         });
     }

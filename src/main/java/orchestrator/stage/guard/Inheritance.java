@@ -3,12 +3,16 @@ package orchestrator.stage.guard;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import orchestrator.state.Key;
 import orchestrator.state.Keys;
 import orchestrator.state.Label;
 import orchestrator.state.Markers;
 import orchestrator.state.Park;
+import orchestrator.state.PinnedState;
+import orchestrator.state.PostedReport;
+import orchestrator.workflow.Checkouts;
 import orchestrator.workflow.Guard;
 import orchestrator.workflow.Pass;
 import orchestrator.workflow.Step;
@@ -31,6 +35,11 @@ public final class Inheritance implements Guard {
             "announced_sha",
             "evidence_receipt");
 
+    /** A round that these defer an edit for would stop at that edit anyway, so we go to the edit first. */
+    private static final List<Key<?>> OWED_ROUND = keys("validating_reviewer_", "owes_a_round", "round_requirements");
+
+    private static final Key<String> HANDED_BACK = Key.of("fixing_round_handed_back", String.class);
+
     @Override
     public Optional<Step> check(Pass pass) {
         if (pass.label()
@@ -38,6 +47,8 @@ public final class Inheritance implements Guard {
                 .isEmpty()) {
             return Optional.empty();
         }
+        OWED_ROUND.forEach(pass.state()::clear);
+        pass.reports().saved().ifPresent(report -> report.markRead(pass.state()));
         return halfDone(pass, SQUASH, Park.SQUASH_FAILED, "squash")
                 .or(() -> halfDone(pass, REBASE, Park.AUTO_BASE_REBASE_FAILED, "rebase"))
                 .or(() -> report(pass))
@@ -74,7 +85,9 @@ public final class Inheritance implements Guard {
         }
         var head = pass.checkouts().pullHead();
         pass.checkouts().open().reset(head);
-        pass.reports().oweForRewrite(head).accept(state);
+        var reported = state.get(Keys.REPORT).map(PostedReport::sha).orElse(head);
+        state.set(Keys.REWRITE_DEBT, new Keys.RewriteDebt(pass.pull().number(), pass.branch(), reported, head));
+        state.clear(Keys.VERDICT);
         Approval.withdraw(state);
         return Optional.of(
                 (pass.wears(Label.VALIDATING) ? Step.none() : Step.none().moveTo(Label.VALIDATING)).again());
@@ -83,15 +96,13 @@ public final class Inheritance implements Guard {
     /** A report that was bound to a commit, and perhaps posted, but not settled. */
     private static Optional<Step> report(Pass pass) {
         var state = pass.state();
-        if (state.damaged(Keys.REPORT_BOUND)
-                || (state.has(Keys.REPORT_BOUND)
-                        && (state.damaged(Keys.REPORT) || state.damaged(Keys.REPORT_HANDOFF)))) {
+        if (state.has(Keys.REPORT_BOUND) && !consistent(state)) {
             return state.parked() && !state.parked(Park.REPORT_RECORD_DAMAGED)
                     ? Optional.empty()
                     : Optional.of(pass.parks()
                             .parkOnce(
                                     Park.REPORT_RECORD_DAMAGED,
-                                    "A developer report's record in my pinned comment cannot be read.",
+                                    "A developer report's record in my pinned comment cannot be read, or contradicts the report before it.",
                                     "Repair it, or set `" + Keys.REPORT_BOUND + "` to null, and I will carry on."));
         }
         if (state.parked(Park.REPORT_RECORD_DAMAGED)) {
@@ -108,10 +119,28 @@ public final class Inheritance implements Guard {
                     }
                     var head = pass.pull().head();
                     boolean provable = head.equals(bound.sha())
+                            && Objects.equals(bound.pr(), pass.pull().number())
                             && state.holds(Keys.PUSHED, head)
-                            && pass.reports().publishable();
+                            && pass.reports().publishable()
+                            && pass.checkouts().position() == Checkouts.Position.LEVEL
+                            && pass.checkouts().open().changes().isEmpty();
                     return provable ? Optional.of(pass.reports().publish(head).again()) : Optional.empty();
                 });
+    }
+
+    /** Whether the bound report can be read, and follows on the last one that was settled, or is that one. */
+    private static boolean consistent(PinnedState state) {
+        var bound = state.get(Keys.REPORT_BOUND);
+        if (bound.isEmpty() || (!state.written(Keys.REPORT) && !state.written(Keys.REPORT_HANDOFF))) {
+            return bound.isPresent();
+        }
+        return state.get(Keys.REPORT)
+                .flatMap(posted -> state.get(Keys.REPORT_HANDOFF)
+                        .filter(handoff -> handoff.of(posted))
+                        .filter(handoff -> handoff.receipt().equals(bound.get().receipt())
+                                ? bound.get().became(posted)
+                                : posted.revision() <= bound.get().revision()))
+                .isPresent();
     }
 
     private static Optional<Step> evidence(Pass pass) {
@@ -127,7 +156,10 @@ public final class Inheritance implements Guard {
                     && state.count(Keys.EVIDENCE_REVISION) <= evidence.revision()
                     && evidence.context().equals(pass.evidence().context())
                     && pass.conversation().requirements().are(evidence.requirements())
-                    && evidence.subject().covers(state.get(Keys.REPORT))) {
+                    && evidence.subject().covers(state.get(Keys.REPORT))
+                    && !pass.reports().owed()
+                    && pass.reports().text().isPresent()
+                    && pass.evidence().sourceIntact(evidence)) {
                 return Optional.of(
                         Step.none().then(new PublishEvidence(evidence)).again());
             }
@@ -135,22 +167,46 @@ public final class Inheritance implements Guard {
                     state,
                     evidence.settled(new ArtifactComment(evidence).digest(), null),
                     EvidenceFile.Retired.ABANDONED);
+            if (evidence.carried() && state.holds(Keys.APPROVED, evidence.subject())) {
+                Approval.withdraw(state);
+                EvidenceFile.retire(state, EvidenceFile.Retired.INVALIDATED);
+            }
             return Optional.empty();
         });
     }
 
-    /** The keys that only say that a move to validating is owed. */
+    /** The keys that only say that a move to validating is owed. In review leaves one too when an edit parks. */
     private static Optional<Step> owedMove(Pass pass) {
         var state = pass.state();
         boolean owed = (pass.wears(Label.IN_REVIEW) && state.is(Keys.HAND_BACK_OWED))
-                || (pass.wears(Label.FIXING) && state.is(Keys.FIX_SETTLED))
+                || (pass.wears(Label.FIXING) && roundIsOver(state))
                 || (pass.wears(Label.RESOLVING_CONFLICT)
                         && state.holds(Keys.CONFLICT_HANDED, pass.pull().head()));
         if (owed && pass.wears(Label.IN_REVIEW)) {
             state.set(Keys.REVIEW_ROUND, 0);
+            if (state.is(Keys.DRIFT_OPEN) || pass.reports().owed()) {
+                state.set(Keys.ROUND_ALREADY_RESET, true);
+            }
         }
-        state.clear(Keys.HAND_BACK_OWED, Keys.FIX_SETTLED, Keys.CONFLICT_HANDED);
+        if (owed && pass.wears(Label.FIXING) && state.parked(Park.PUSH_FAILED)) {
+            state.unpark();
+        }
+        state.clear(Keys.HAND_BACK_OWED, Keys.FIX_SETTLED, Keys.CONFLICT_HANDED, HANDED_BACK);
         return owed ? Optional.of(Step.none().moveTo(Label.VALIDATING)) : Optional.empty();
+    }
+
+    /** Whether a fix's own report has settled, and no reviewer has read it and no new round has begun. */
+    private static boolean roundIsOver(PinnedState state) {
+        boolean settled = state.get(Keys.REPORT_HANDOFF)
+                .filter(handoff -> state.holds(HANDED_BACK, handoff.receipt())
+                        || (state.is(Keys.FIX_SETTLED) && (handoff.under() == null || handoff.under() == Label.FIXING)))
+                .isPresent();
+        return settled
+                && !state.has(Keys.FIX_ASKED_AT)
+                && !state.has(Keys.FIX_FINDINGS)
+                && state.get(Keys.RETURNED_SUBJECT)
+                        .filter(read -> read.covers(state.get(Keys.REPORT)))
+                        .isEmpty();
     }
 
     private static List<Key<?>> keys(String prefix, String... names) {

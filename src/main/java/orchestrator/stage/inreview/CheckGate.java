@@ -9,6 +9,7 @@ import java.util.stream.Stream;
 import orchestrator.config.Setting;
 import orchestrator.github.Check;
 import orchestrator.github.Checks;
+import orchestrator.process.Threads;
 import orchestrator.state.Keys;
 import orchestrator.state.Park;
 import orchestrator.state.Subject;
@@ -30,14 +31,17 @@ record CheckGate(Pass pass) {
     Step unlessHolding(Function<String, Step> ready) {
         var state = pass.state();
         var head = pass.pull().head();
-        var reading = read(head);
         var earlier = state.get(Keys.CHECKS);
+        // A check that is run again has its whole time to finish.
         var watch = earlier.filter(old -> old.head().equals(head))
-                .orElse(new Keys.CheckWatch(
-                        head,
-                        pass.now().truncatedTo(ChronoUnit.SECONDS),
-                        List.of(),
-                        earlier.map(Keys.CheckWatch::rounds).orElse(0)));
+                .map(old -> state.parked(Park.CHECKS_FAILING) ? watch(head, old.sent(), old.rounds()) : old)
+                .orElse(watch(
+                        head, List.of(), earlier.map(Keys.CheckWatch::rounds).orElse(0)));
+        boolean mayAppear = !state.holds(Keys.PINGED, head) && within(watch, TIME_TO_APPEAR);
+        var ofEarlierHeads = (mayAppear && earlier.isEmpty() ? earlierHeads() : Stream.<String>empty())
+                .map(commit -> Threads.IO.submit(() -> read(commit)))
+                .toList();
+        var reading = read(head);
         var unread = reading.complete()
                 ? ""
                 : "Its checks were not read: the token may not read check runs and commit statuses.";
@@ -48,9 +52,11 @@ record CheckGate(Pass pass) {
         }
         if (reading.checks().isEmpty()) {
             boolean expected = reading.complete()
-                    && !state.holds(Keys.PINGED, head)
-                    && within(watch, TIME_TO_APPEAR)
-                    && (earlier.isPresent() || earlierHeadsHadChecks());
+                    && mayAppear
+                    && (earlier.isPresent()
+                            || ofEarlierHeads.stream()
+                                    .anyMatch(
+                                            old -> !Threads.await(old).checks().isEmpty()));
             return expected ? await(watch) : ready.apply(unread);
         }
         var running = names(reading, Check.State.RUNNING);
@@ -60,11 +66,16 @@ record CheckGate(Pass pass) {
                     : neverFinished(running);
         }
         var failed = names(reading, Check.State.FAILED);
-        var redOnBase = failed.isEmpty()
-                ? failed
-                : names(read(pass.baseTip()), Check.State.FAILED).stream()
-                        .filter(failed::contains)
-                        .toList();
+        var base = failed.isEmpty() ? reading : read(pass.baseTip());
+        if (names(base, Check.State.RUNNING).stream().anyMatch(failed::contains)
+                && within(watch, TIME_TO_FINISH)
+                && !state.parked(Park.CHECKS_FAILING)) {
+            // Whose failure it is cannot be told yet.
+            return await(watch);
+        }
+        var redOnBase = names(base, Check.State.FAILED).stream()
+                .filter(failed::contains)
+                .toList();
         var ours = failed.stream()
                 .filter(name -> !redOnBase.contains(name))
                 .limit(MAX_NAMES)
@@ -86,9 +97,13 @@ record CheckGate(Pass pass) {
     private Step failing(Keys.CheckWatch watch, List<String> failed) {
         var state = pass.state();
         state.clear(Keys.PINGED);
-        boolean sent = watch.sent().containsAll(failed);
+        var unsent =
+                failed.stream().filter(name -> !watch.sent().contains(name)).toList();
+        boolean sent = unsent.isEmpty();
         if (sent || watch.rounds() >= pass.setting(Setting.MAX_CHECK_FIX_ROUNDS)) {
-            state.set(Keys.CHECKS, watch);
+            if (!state.parked(Park.CHECKS_FAILING)) {
+                state.set(Keys.CHECKS, watch);
+            }
             var why = sent
                     ? "The developer has seen this failure and changed nothing."
                     : "`MAX_CHECK_FIX_ROUNDS` allows no further fix.";
@@ -104,16 +119,8 @@ record CheckGate(Pass pass) {
                             "Re-run them, or reply here to tell the developer what to do. I will say when they pass.")
                     .retryLater();
         }
-        state.set(
-                Keys.CHECKS,
-                new Keys.CheckWatch(
-                        watch.head(),
-                        watch.since(),
-                        Stream.concat(watch.sent().stream(), failed.stream())
-                                .distinct()
-                                .toList(),
-                        watch.rounds() + 1));
-        state.set(Keys.FIX_CHECKS, failed);
+        state.set(Keys.CHECKS, watch);
+        state.set(Keys.FIX_CHECKS, unsent);
         return InReview.toFixing(pass);
     }
 
@@ -131,6 +138,7 @@ record CheckGate(Pass pass) {
     }
 
     private Step await(Keys.CheckWatch watch) {
+        pass.state().unparkPing();
         pass.state().set(Keys.CHECKS, watch);
         return Readiness.askAgain(pass, watch.since(), SOONEST).waitingFor("its checks");
     }
@@ -139,14 +147,17 @@ record CheckGate(Pass pass) {
         return pass.now().isBefore(watch.since().plus(time));
     }
 
-    private boolean earlierHeadsHadChecks() {
+    private Keys.CheckWatch watch(String head, List<String> sent, int rounds) {
+        return new Keys.CheckWatch(head, pass.now().truncatedTo(ChronoUnit.SECONDS), sent, rounds);
+    }
+
+    private Stream<String> earlierHeads() {
         return Stream.of(
                         pass.state().get(Keys.APPROVED).map(Subject::sha),
                         pass.state().get(Keys.PUSHED_OVER))
                 .flatMap(Optional::stream)
                 .distinct()
-                .filter(commit -> !commit.equals(pass.pull().head()))
-                .anyMatch(commit -> !read(commit).checks().isEmpty());
+                .filter(commit -> !commit.equals(pass.pull().head()));
     }
 
     private Checks.Reading read(String commit) {

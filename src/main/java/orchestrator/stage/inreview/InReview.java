@@ -19,9 +19,6 @@ public final class InReview implements Stage {
         if (state.has(Keys.REWRITE_DEBT)) {
             return Step.none().waitingFor("a report of its rewritten head, under workflow:validating");
         }
-        if (pass.parks().retrying() && pass.reports().publishable()) {
-            return delivery(pass).publishLeftover();
-        }
         if (state.is(Keys.DRIFT_OPEN) || !new Approval(pass).stands()) {
             if (state.is(Keys.DRIFT_OPEN) || pass.reports().owed()) {
                 state.set(Keys.ROUND_ALREADY_RESET, true);
@@ -43,19 +40,27 @@ public final class InReview implements Stage {
     @Override
     public Step after(Run run, Pass pass) {
         Approval.withdraw(pass.state());
+        // If the push is refused, the issue still goes to validating, which tries it again.
+        pass.state().set(Keys.HAND_BACK_OWED, true);
         var step = delivery(pass).afterEdit(run);
         return pass.state().parked() ? step.goOn(pass) : step;
     }
 
     static Step toFixing(Pass pass) {
         pass.state().unparkPing();
+        pass.state().clear(Keys.FIX_FINDINGS);
         pass.state().set(Keys.FIX_ASKED_AT, pass.now());
         return Step.none().moveTo(Label.FIXING);
     }
 
     private static Step handBack(Pass pass) {
         pass.state().unparkPing();
-        return Step.none().pin(state -> state.set(Keys.REVIEW_ROUND, 0)).moveTo(Label.VALIDATING);
+        return Step.none()
+                .pin(state -> {
+                    state.set(Keys.REVIEW_ROUND, 0);
+                    state.clear(Keys.HAND_BACK_OWED);
+                })
+                .moveTo(Label.VALIDATING);
     }
 
     private static Delivery delivery(Pass pass) {
@@ -75,6 +80,11 @@ public final class InReview implements Stage {
             @Override
             public boolean pushesStranded() {
                 return false;
+            }
+
+            @Override
+            public boolean movesBeforeReport() {
+                return true;
             }
         });
     }

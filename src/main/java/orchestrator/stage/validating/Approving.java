@@ -19,24 +19,23 @@ import orchestrator.workflow.Seat;
 import orchestrator.workflow.Step;
 import orchestrator.workflow.Subjects;
 import orchestrator.workflow.Superseded;
+import orchestrator.workflow.effect.MoveLabel;
 import orchestrator.workflow.effect.PostComment;
+import orchestrator.workflow.effect.Provided;
 import orchestrator.workflow.effect.PublishEvidence;
 import orchestrator.workflow.report.Approval;
 import orchestrator.workflow.report.EvidenceFile;
 
 /** From a reviewer's approval to documenting: the evidence, the verify gate, the squash, and a last look. */
 record Approving(Pass pass) {
-    Step approve(Verdict verdict) {
+    Step approve(Verdict verdict, Optional<Evidence> evidence) {
         var state = pass.state();
         var subject = verdict.subject();
-        var claim = verdict.evidence();
-        var evidence = pass.evidence()
-                .of(subject)
-                .filter(current -> claim != null && current.receipt().equals(claim.receipt()));
-        if (claim == null || evidence.isEmpty()) {
-            state.clear(Keys.VERDICT);
-            return Step.none().goOn(pass);
+        var declared = verdict.evidence();
+        if (declared == null || evidence.isEmpty()) {
+            return unverified("it declared no verification that counts");
         }
+        var claim = pass.evidence().claim(evidence.get(), declared.use());
         if (!claim.passed() || !claim.covers()) {
             return unverified(
                     claim.passed()
@@ -54,9 +53,8 @@ record Approving(Pass pass) {
                     || !pass.pull().open()) {
                 throw new Superseded("the issue moved during the verify commands");
             }
-            if (!new Reviewing(pass).stillIs(subject)
-                    || pass.evidence().of(subject).isEmpty()) {
-                state.clear(Keys.VERDICT);
+            if (!pass.evidence().stands(verdict)) {
+                Reviewing.drop(state);
                 return Step.none().goOn(pass);
             }
         }
@@ -64,31 +62,42 @@ record Approving(Pass pass) {
             state.clear(Keys.VERDICT);
             return pass.parks().park(failed.park(), failed.notice());
         }
-        return pass.developer()
-                .parkIfUntidy(Park.VERIFY_DIRTY)
-                .map(park -> park.pin(later -> later.clear(Keys.VERDICT)))
-                .orElseGet(() -> record(subject, claim)
-                        .then(squash(evidence.get(), ((Commands.Verified.Passed) verified).commands())));
-    }
-
-    /** Moves on only if, read afresh, the approval still covers everything. */
-    Step handOver() {
-        var state = pass.state();
-        var head = pass.pull().head();
-        boolean covered = state.holds(Keys.APPROVED_HEAD, head)
-                && new Approval(pass).stands()
-                && !pass.conversation().drifted()
-                && state.get(Keys.EVIDENCE)
-                        .filter(evidence -> !evidence.sha().equals(head))
-                        .isEmpty();
-        state.clear(Keys.APPROVED_HEAD, Keys.VERDICT);
-        if (!covered) {
-            Approval.withdraw(state);
-            EvidenceFile.retire(state, EvidenceFile.Retired.INVALIDATED);
-            return Step.none().goOn(pass);
+        var untidy = pass.developer().parkIfUntidy(Park.VERIFY_DIRTY);
+        if (untidy.isPresent()) {
+            Reviewing.drop(state);
+            return untidy.get();
         }
         pass.conversation().seedWatermarks();
-        return Step.none().moveTo(Label.DOCUMENTING);
+        return record(subject, claim).then(squash(evidence.get(), ((Commands.Verified.Passed) verified).commands()));
+    }
+
+    /** For an approval whose move was overtaken or never made: it goes on only if it still covers everything. */
+    Step handOver() {
+        var state = pass.state();
+        var head = pass.checkouts().pullHead();
+        boolean laterVerdict = state.get(Keys.VERDICT)
+                .filter(verdict ->
+                        !state.holds(Keys.APPROVED, verdict.subject()) || verdict.verdict() != Verdict.Kind.APPROVED)
+                .isPresent();
+        boolean covered = state.holds(Keys.APPROVED_HEAD, head)
+                && !laterVerdict
+                && new Approval(pass).stands()
+                && !pass.conversation().drifted();
+        var uncarried =
+                pass.evidence().intact().filter(evidence -> !evidence.sha().equals(head));
+        if (covered) {
+            var carry = uncarried.flatMap(evidence -> carry(evidence, head, List.of()));
+            if (uncarried.isEmpty() || carry.isPresent()) {
+                pass.conversation().seedWatermarks();
+                return carry.orElse(Step.none()).then(toDocumenting(head));
+            }
+        }
+        if (!laterVerdict) {
+            state.clear(Keys.VERDICT);
+            EvidenceFile.retire(state, EvidenceFile.Retired.INVALIDATED);
+        }
+        Approval.withdraw(state);
+        return Step.none().goOn(pass);
     }
 
     Step unverified(String why) {
@@ -106,7 +115,7 @@ record Approving(Pass pass) {
         state.set(Keys.APPROVED, subject);
         state.set(Keys.APPROVED_EVIDENCE, claim);
         state.clear(Keys.DOCS_VERDICT, Keys.PINGED);
-        var text = ":white_check_mark: %s review approved %s, on the evidence of artifact %d."
+        var text = ":white_check_mark: %s review approved. Head %s, on the evidence of artifact %d."
                 .formatted(Seat.REVIEWER.spec(pass).backend(), subject.sha(), claim.revision());
         return PostComment.once(pass, subject.pr(), text, Markers.receipt("approved " + claim.receipt()));
     }
@@ -118,30 +127,37 @@ record Approving(Pass pass) {
         var squashed =
                 pass.setting(Setting.SQUASH_ON_APPROVAL) && !commits.isEmpty() ? collapse(head, base, commits) : head;
         if (squashed.equals(head)) {
-            return Step.none().pin(state -> state.set(Keys.APPROVED_HEAD, head)).again();
+            return Step.none().pin(state -> state.set(Keys.APPROVED_HEAD, head)).then(toDocumenting(head));
         }
-        var file = pass.evidence();
-        var carried = Optional.of(gateRun)
-                .filter(ran -> !ran.isEmpty())
-                .flatMap(ran ->
-                        file.mint(reviewed.subject(), squashed, Evidence.Source.ORCHESTRATOR_EXECUTED, ran, null))
-                .or(() ->
-                        file.mint(reviewed.subject(), squashed, reviewed.source(), reviewed.ran(), reviewed.receipt()));
-        var afterwards = commits.size() > 1
+        var notice = commits.size() > 1
                 ? Step.none().sayOnPull(":package: squashed %d commits to 1 (%s)".formatted(commits.size(), squashed))
                 : Step.none();
-        if (carried.isPresent()) {
-            var claim = file.claim(carried.get(), Verdict.Claim.Use.PUBLISHED);
-            afterwards = afterwards
-                    .then(new PublishEvidence(carried.get()))
-                    .pin(state -> state.set(Keys.APPROVED_EVIDENCE, claim));
-        }
+        var onward = carry(reviewed, squashed, gateRun)
+                .map(carried -> carried.then(toDocumenting(squashed)))
+                .orElse(Step.none().again());
         var candidate = Candidate.of(squashed, head)
                 .rewriting(head)
                 .refusedAs(Park.SQUASH_FAILED)
                 .approved()
                 .owing(state -> state.set(Keys.APPROVED_HEAD, squashed));
-        return pass.publisher().publish(candidate, afterwards.again());
+        return pass.publisher().publish(candidate, notice.then(onward));
+    }
+
+    private Optional<Step> carry(Evidence reviewed, String head, List<Evidence.Ran> gateRun) {
+        var file = pass.evidence();
+        return file.carry(reviewed, head, gateRun).map(carried -> {
+            var claim = file.claim(carried, Verdict.Claim.Use.PUBLISHED);
+            return Step.none()
+                    .then(new PublishEvidence(carried))
+                    .pin(state -> state.set(Keys.APPROVED_EVIDENCE, claim));
+        });
+    }
+
+    private Step toDocumenting(String head) {
+        var requirements = pass.conversation().requirements().hash();
+        return Step.none()
+                .then(new Provided(head, requirements, MoveLabel.of(pass, Label.DOCUMENTING)))
+                .pin(state -> state.clear(Keys.APPROVED_HEAD, Keys.VERDICT));
     }
 
     /** A single commit is only reworded, and keeps its id if its subject is already right. */

@@ -4,8 +4,8 @@ import java.util.Map;
 import java.util.Optional;
 import orchestrator.agent.Ending;
 import orchestrator.state.Keys;
-import orchestrator.state.Park;
 import orchestrator.state.PostedReport;
+import orchestrator.state.SavedReport;
 import orchestrator.workflow.Delivery;
 import orchestrator.workflow.Pass;
 import orchestrator.workflow.Run;
@@ -16,57 +16,50 @@ import orchestrator.workflow.reply.ReportReply;
 
 /** No reviewer runs until the pull request's head has an intact report, written for today's requirements. */
 record ReportHold(Pass pass, Delivery delivery) {
-    /** The step that must come before a review, if there is one. */
-    Optional<Step> check() {
-        var state = pass.state();
+    /** The step that brings the pull request a report that it is known to lack. */
+    Optional<Step> owed() {
         var reports = pass.reports();
         var head = pass.pull().head();
         pass.checkouts().catchUp();
         if (delivery.unpushed()) {
+            boolean pushRefused = pass.parks().retrying() && !pass.state().has(Keys.VERDICT);
             return Optional.of(
-                    reports.publishable() || pass.parks().retrying()
+                    reports.publishable() || pushRefused
                             ? delivery.publishLeftover()
                             : delivery.unreported("The checkout has commits that no report covers."));
         }
-        if (reports.publishable() && (state.holds(Keys.PUSHED, head) || !state.has(Keys.PUSHED))) {
-            return Optional.of(reports.publish(head).again());
+        if (reports.publishable() && reports.describes(head)) {
+            return reports.parkIfUntidy()
+                    .or(() -> Optional.of(reports.publish(head).again()));
         }
         if (reports.owed()) {
             return refuse(
                     reports.saved().isPresent()
-                            ? "The developer's report was written for other requirements or another head."
+                            ? "The developer's report was written for other requirements or another head, or is no longer where it said."
                             : "No report covers the newest commits.");
         }
-        var report = state.get(Keys.REPORT);
-        boolean current = report.filter(
-                        posted -> pass.conversation().requirements().are(posted.requirements()))
-                .isPresent();
-        boolean ofHead = report.filter(posted -> posted.sha().equals(head)).isPresent();
-        boolean intact = reports.text().isPresent();
-        if (current && ofHead && intact) {
-            state.clear(Keys.REWRITE_DEBT);
-            return Optional.empty();
-        }
-        boolean weRewroteIt = state.get(Keys.REWRITE_DEBT)
-                        .filter(debt -> debt.rewrittenHead().equals(head))
-                        .isPresent()
-                || (current && intact && state.holds(Keys.PUSHED, head));
-        if (weRewroteIt && !ofHead) {
-            return pass.developer()
-                    .parkIfUntidy(Park.REPORT_UNDELIVERABLE)
-                    .or(() -> Optional.of(refresh(report.map(PostedReport::sha), head)));
-        }
+        return weRewrote(head) ? reports.parkIfUntidy().or(() -> Optional.of(refresh(head))) : Optional.empty();
+    }
+
+    /** The park for a report that no reviewer may be given. A sound one pays for any rewrite. */
+    Optional<Step> unsound() {
+        var head = pass.pull().head();
+        var report = pass.state().get(Keys.REPORT);
         if (report.isEmpty()) {
             return refuse("The pull request has no developer report.");
         }
-        if (!intact) {
+        if (pass.reports().text().isEmpty()) {
             return refuse("The developer's report has been edited or removed.");
         }
-        return refuse(
-                ofHead
-                        ? "The developer's report was written before the issue changed."
-                        : "The developer's report is about " + report.get().sha() + ", but the pull request is now at "
-                                + head + ".");
+        if (!report.get().sha().equals(head)) {
+            return refuse("The developer's report is about %s, but the pull request is now at %s."
+                    .formatted(report.get().sha(), head));
+        }
+        if (!current(report.get())) {
+            return refuse("The developer's report was written before the issue changed.");
+        }
+        pass.state().clear(Keys.REWRITE_DEBT);
+        return Optional.empty();
     }
 
     /** A refresh may only report. It spends no round. */
@@ -81,21 +74,59 @@ record ReportHold(Pass pass, Delivery delivery) {
         if (run.committed()) {
             reports.oweForNewWork();
         }
-        if (!run.ended(Ending.OUT_OF_QUOTA)
-                && (run.committed() || run.ended(Ending.TIMED_OUT) || reply instanceof ReportReply.Verified)) {
+        if (run.ended(Ending.OUT_OF_QUOTA)) {
+            return pass.developer().parkOn(run);
+        }
+        if (run.committed() || run.ended(Ending.TIMED_OUT) || reply instanceof ReportReply.Verified) {
             return delivery.unreported("I asked the developer only for a new report of the rewritten head, and got "
                     + (run.committed() ? "a commit." : "none."));
         }
-        if (reply instanceof ReportReply.None) {
-            return pass.developer().parkOn(run);
-        }
-        return pass.developer()
-                .parkIfUntidy(Park.REPORT_UNDELIVERABLE)
-                .or(() -> reports.save(reply, run).map(delivery::unreported))
+        return reports.parkIfUntidy()
+                .or(() -> reply instanceof ReportReply.None
+                        ? Optional.of(pass.developer().parkOn(run))
+                        : reports.save(reply, run).map(delivery::unreported))
                 .orElseGet(() -> reports.publish(run.headAfter()).goOn(pass));
     }
 
-    private Step refresh(Optional<String> reported, String head) {
+    /** Whether only our own rebase, squash or docs commit stands between the report and the head. */
+    private boolean weRewrote(String head) {
+        var state = pass.state();
+        var report = state.get(Keys.REPORT).filter(posted -> state.holds(Keys.PULL, posted.pr()));
+        if (!state.has(Keys.REWRITE_DEBT)) {
+            return state.holds(Keys.PUSHED, head)
+                    && report.filter(posted -> !posted.sha().equals(head) && sound(posted))
+                            .isPresent();
+        }
+        return state.get(Keys.REWRITE_DEBT)
+                .filter(debt -> state.holds(Keys.PULL, debt.pr())
+                        && debt.branch().equals(pass.branch())
+                        && debt.rewrittenHead().equals(head))
+                .filter(debt -> report.map(posted -> replacedBy(debt, posted)).orElse(!state.has(Keys.REPORT)))
+                .isPresent();
+    }
+
+    private boolean replacedBy(Keys.RewriteDebt debt, PostedReport report) {
+        var previous = debt.previousHead();
+        if (report.sha().equals(debt.rewrittenHead())) {
+            // A report that was only vouched for may be the one that stood before the rewrite.
+            return report.mode() != SavedReport.Mode.PUBLISH || !current(report);
+        }
+        return report.sha().equals(previous)
+                || (sound(report)
+                        && (pass.evidence().squashed(report.sha(), previous)
+                                || pass.state().holds(Keys.DOCS_CHECKED, previous)));
+    }
+
+    private boolean sound(PostedReport report) {
+        return current(report) && pass.reports().text().isPresent();
+    }
+
+    private boolean current(PostedReport report) {
+        return pass.conversation().requirements().are(report.requirements());
+    }
+
+    private Step refresh(String head) {
+        var reported = pass.state().get(Keys.REPORT).map(PostedReport::sha);
         var previous = pass.state()
                 .get(Keys.REWRITE_DEBT)
                 .map(Keys.RewriteDebt::previousHead)
@@ -105,7 +136,13 @@ record ReportHold(Pass pass, Delivery delivery) {
                 .resume(
                         Task.REFRESH,
                         "refresh-report",
-                        Map.of("previous", previous, "reported", reported.orElse(previous), "head", head),
+                        Map.of(
+                                "previous",
+                                previous,
+                                "reported",
+                                reported.orElse("no commit: there is none yet"),
+                                "head",
+                                head),
                         Quoted.NOTHING);
     }
 

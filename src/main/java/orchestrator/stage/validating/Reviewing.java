@@ -4,17 +4,20 @@ import static java.util.stream.Collectors.joining;
 
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
+import orchestrator.agent.Ending;
 import orchestrator.config.Setting;
 import orchestrator.event.Event;
 import orchestrator.state.Evidence;
 import orchestrator.state.Keys;
-import orchestrator.state.Label;
 import orchestrator.state.Park;
 import orchestrator.state.PinnedCodec;
+import orchestrator.state.PinnedState;
 import orchestrator.state.PostedReport;
 import orchestrator.state.Subject;
 import orchestrator.state.Verdict;
 import orchestrator.text.Text;
+import orchestrator.workflow.FixRound;
 import orchestrator.workflow.Launch;
 import orchestrator.workflow.Pass;
 import orchestrator.workflow.Run;
@@ -22,10 +25,10 @@ import orchestrator.workflow.Seat;
 import orchestrator.workflow.Step;
 import orchestrator.workflow.Task;
 import orchestrator.workflow.conversation.Quoted;
-import orchestrator.workflow.effect.PostComment;
 import orchestrator.workflow.effect.PublishEvidence;
 import orchestrator.workflow.reply.Declaration;
 import orchestrator.workflow.reply.OneLiners;
+import orchestrator.workflow.report.Approval;
 import orchestrator.workflow.report.ArtifactComment;
 
 /** One round: a fresh reviewer, the evidence that it declares, and its findings. */
@@ -33,6 +36,8 @@ record Reviewing(Pass pass) {
     private static final int MAX_FINDINGS = 40_000;
     private static final int MIN_FINDINGS = 500;
     private static final int ROOM_FOR_LATER_WRITES = 6000;
+    private static final Pattern RESET =
+            Pattern.compile("(?i)(?:try again at|resets(?: at)?) (.{1,100}?)(?:\\.\\s|\\.?$|\\n)");
 
     Step start() {
         return pass.developer().parkIfUntidy(Park.UNTIDY_RUN).orElseGet(() -> {
@@ -44,7 +49,9 @@ record Reviewing(Pass pass) {
                     report.revision(),
                     report.content());
             pass.state().set(Keys.REVIEW_SUBJECT, subject);
-            return Step.none().launch(Launch.fresh(Task.REVIEW, prompt(subject, report), Quoted.NOTHING));
+            return Step.none()
+                    .launch(Launch.fresh(
+                            Task.REVIEW, prompt(subject, report), new Quoted(Map.of(), subject.requirements())));
         });
     }
 
@@ -60,69 +67,68 @@ record Reviewing(Pass pass) {
                             "The reviewer must not commit, but it made " + run.headAfter()
                                     + ". I took that off the branch and ignored its verdict.");
         }
-        if (!run.spoke()) {
-            return failed(run);
+        if (run.ended(Ending.TIMED_OUT)) {
+            return pass.parks().park(Park.REVIEWER_TIMEOUT, run.trouble(pass));
+        }
+        if (run.ended(Ending.OUT_OF_QUOTA)) {
+            return pass.parks().park(Park.REVIEWER_USAGE_LIMIT, Text.paragraphs(run.trouble(pass), reset(run)));
         }
         var judgement = OneLiners.verdict(run.outcome().reply());
-        var event = new Event.ReviewVerdict(
+        // Said now: the step may go on to a squash, and the verdict was given whatever becomes of that.
+        pass.emit(new Event.ReviewVerdict(
                 judgement.map(found -> Text.lower(found.kind().name())).orElse("unknown"),
                 state.count(Keys.REVIEW_ROUND),
                 subject.pr(),
-                run.outcome().session());
+                run.outcome().session()));
         if (judgement.isEmpty()) {
-            return pass.parks()
-                    .park(
-                            Park.REVIEWER_NO_VERDICT,
-                            "The reviewer gave no verdict:\n\n"
-                                    + pass.quoting().words(run.outcome().reply()))
-                    .emit(event);
+            return noVerdict(run);
         }
-        return (stillIs(subject)
-                        ? record(
-                                subject,
-                                judgement.get(),
-                                Declaration.parse(run.outcome().reply()))
-                        : Step.none().goOn(pass))
-                .emit(event);
+        return pass.reports().stillIs(subject)
+                ? record(subject, judgement.get(), Declaration.of(run.outcome()))
+                : Step.none().goOn(pass);
     }
 
-    /** Whether nothing that a review was of has moved. */
-    boolean stillIs(Subject subject) {
-        return pass.state().holds(Keys.PULL, subject.pr())
-                && pass.pull().head().equals(subject.sha())
-                && pass.conversation().requirements().are(subject.requirements())
-                && subject.covers(pass.state().get(Keys.REPORT))
-                && pass.reports().text().isPresent();
+    /** Acts on a pinned verdict, with no new reviewer. */
+    Step finish(Verdict verdict) {
+        if (!pass.evidence().stands(verdict) || new FixRound(pass).begun(verdict)) {
+            drop(pass.state());
+            return Step.none().goOn(pass);
+        }
+        return verdict.verdict() == Verdict.Kind.APPROVED
+                ? new Approving(pass).approve(verdict, pass.evidence().claimedBy(verdict))
+                : new ChangeRequest(pass, verdict).handOver();
     }
 
-    Step requestChanges(Verdict verdict) {
-        var text = ":eyes: %s review (round %d/%d) requested changes:\n\n%s"
-                .formatted(
-                        Seat.REVIEWER.spec(pass).backend(),
-                        verdict.round() + 1,
-                        pass.setting(Setting.MAX_REVIEW_ROUNDS),
-                        pass.quoting().inert(verdict.feedback()));
-        var findings = new PostComment(verdict.subject().pr(), text, verdict.receipt(), PostComment.Purpose.FINDINGS);
-        pass.state().clear(Keys.FIX_ASKED_AT);
-        return (findings.landed(pass) ? Step.none() : Step.none().then(findings))
-                .moveTo(Label.FIXING)
-                .again();
+    /** Forgets a verdict that was overtaken, and the approval that it may have begun. */
+    static void drop(PinnedState state) {
+        state.get(Keys.VERDICT)
+                .filter(verdict ->
+                        verdict.verdict() == Verdict.Kind.APPROVED && state.holds(Keys.APPROVED, verdict.subject()))
+                .ifPresent(verdict -> Approval.withdraw(state));
+        state.clear(Keys.VERDICT);
     }
 
-    private Step failed(Run run) {
-        var trouble = run.trouble(pass);
-        return switch (run.outcome().ending()) {
-            case TIMED_OUT -> pass.parks().park(Park.REVIEWER_TIMEOUT, trouble);
-            case OUT_OF_QUOTA -> pass.parks().park(Park.REVIEWER_USAGE_LIMIT, trouble);
-            case SIGNED_OUT -> {
-                pass.state().set(Keys.NEEDS_SIGN_IN, true);
-                yield pass.parks().park(Park.REVIEWER_FAILED, trouble, "Then reply `/orchestrator continue`.");
-            }
-            default -> pass.parks().park(Park.REVIEWER_FAILED, trouble);
-        };
+    private Step noVerdict(Run run) {
+        if (run.spoke() || run.outcome().completed()) {
+            var words = run.spoke() ? pass.quoting().words(run.outcome().reply()) : run.trouble(pass);
+            return pass.parks().park(Park.REVIEWER_NO_VERDICT, "The reviewer gave no verdict:\n\n" + words);
+        }
+        if (run.ended(Ending.SIGNED_OUT)) {
+            pass.state().set(Keys.NEEDS_SIGN_IN, true);
+            return pass.parks().park(Park.REVIEWER_FAILED, run.trouble(pass), "Then reply `/orchestrator continue`.");
+        }
+        return pass.parks().park(Park.REVIEWER_FAILED, run.trouble(pass));
     }
 
-    /** Pins the verdict and posts its evidence. The next step acts on it. */
+    private String reset(Run run) {
+        var time = RESET.matcher(run.outcome().failure());
+        return time.find()
+                ? "The provider says that the limit resets at "
+                        + pass.quoting().code(time.group(1).strip()) + ", in this host's time."
+                : "The provider gave no time for the reset.";
+    }
+
+    /** Pins the verdict and posts its evidence. An approval with no commands to wait for goes on in the same step. */
     private Step record(Subject subject, OneLiners.Judgement judgement, Declaration declaration) {
         var file = pass.evidence();
         Optional<Evidence> evidence = Optional.empty();
@@ -144,22 +150,22 @@ record Reviewing(Pass pass) {
                 found -> file.claim(found, fresh ? Verdict.Claim.Use.PUBLISHED : Verdict.Claim.Use.REUSED));
         var findings = approved ? "" : Declaration.findings(judgement.findings());
         for (int most = MAX_FINDINGS; most >= MIN_FINDINGS; most /= 2) {
-            pass.state()
-                    .set(
-                            Keys.VERDICT,
-                            new Verdict(
-                                    pass.state().count(Keys.REVIEW_ROUND),
-                                    judgement.kind(),
-                                    subject,
-                                    Text.cut(findings, most),
-                                    claim.orElse(null),
-                                    null,
-                                    null));
+            var verdict = new Verdict(
+                    pass.state().count(Keys.REVIEW_ROUND),
+                    judgement.kind(),
+                    subject,
+                    Text.cut(findings, most),
+                    claim.orElse(null),
+                    null,
+                    null);
+            pass.state().set(Keys.VERDICT, verdict);
             if (PinnedCodec.render(pass.state()).length() + ROOM_FOR_LATER_WRITES <= PinnedCodec.LIMIT) {
-                return evidence.filter(found -> fresh)
+                var posted = evidence.filter(found -> fresh)
                         .map(found -> Step.none().then(new PublishEvidence(found)))
-                        .orElse(Step.none())
-                        .again();
+                        .orElse(Step.none());
+                return approved && pass.setting(Setting.VERIFY_COMMANDS).isEmpty()
+                        ? posted.then(new Approving(pass).approve(verdict, evidence))
+                        : posted.again();
             }
         }
         pass.state().clear(Keys.VERDICT);

@@ -4,7 +4,6 @@ import java.util.Optional;
 import orchestrator.state.Keys;
 import orchestrator.state.Park;
 import orchestrator.state.PinnedState;
-import orchestrator.state.Verdict;
 import orchestrator.workflow.Delivery;
 import orchestrator.workflow.Pass;
 import orchestrator.workflow.Run;
@@ -21,7 +20,7 @@ public final class Validating implements Stage {
             return new Approving(pass).handOver();
         }
         if (pass.conversation().edited() || (state.is(Keys.DRIFT_OPEN) && !state.parked())) {
-            state.clear(Keys.VERDICT);
+            Reviewing.drop(state);
             return pass.developer().onDrift(pass.number(), pass.conversation().unread());
         }
         if (state.parked(Park.REVIEW_CAP)) {
@@ -31,10 +30,11 @@ public final class Validating implements Stage {
             return pass.developer()
                     .onReply(Task.REPLY, () -> delivery(pass, false).afterTimeout(() -> next(pass)));
         }
-        return new ReportHold(pass, delivery(pass, false))
-                .check()
-                .or(() -> state.get(Keys.VERDICT).map(verdict -> actOn(pass, verdict)))
+        var hold = new ReportHold(pass, delivery(pass, false));
+        return hold.owed()
+                .or(() -> state.get(Keys.VERDICT).map(new Reviewing(pass)::finish))
                 .or(() -> new ReviewCap(pass).reached())
+                .or(hold::unsound)
                 .orElseGet(() -> new Reviewing(pass).start());
     }
 
@@ -46,22 +46,11 @@ public final class Validating implements Stage {
         if (run.task() == Task.REFRESH) {
             return new ReportHold(pass, delivery(pass, false)).afterRefresh(run);
         }
-        pass.state().clear(Keys.VERDICT);
+        Reviewing.drop(pass.state());
         boolean aboutAnEdit = run.task() == Task.DRIFT || pass.state().is(Keys.DRIFT_OPEN);
         return aboutAnEdit
                 ? delivery(pass, true).afterEdit(run)
                 : delivery(pass, pass.reports().owed()).after(run);
-    }
-
-    private static Step actOn(Pass pass, Verdict verdict) {
-        var reviewing = new Reviewing(pass);
-        if (!reviewing.stillIs(verdict.subject()) || verdict.handed() != null) {
-            pass.state().clear(Keys.VERDICT);
-            return Step.none().goOn(pass);
-        }
-        return verdict.verdict() == Verdict.Kind.APPROVED
-                ? new Approving(pass).approve(verdict)
-                : reviewing.requestChanges(verdict);
     }
 
     /** The label stays. Where a report is at stake, an ACK is an answer and a stranded commit must be reported. */

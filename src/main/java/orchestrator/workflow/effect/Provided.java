@@ -1,5 +1,7 @@
 package orchestrator.workflow.effect;
 
+import java.util.Optional;
+import orchestrator.state.Label;
 import orchestrator.workflow.Pass;
 import orchestrator.workflow.report.Approval;
 
@@ -25,5 +27,10 @@ public record Provided(String head, String requirements, Effect effect) implemen
             throw new Overtaken("the head, the requirements, the report or the evidence changed");
         }
         effect.perform(pass);
+    }
+
+    @Override
+    public Optional<Label> movesTo() {
+        return effect.movesTo();
     }
 }

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import orchestrator.agent.Outcome;
 import orchestrator.state.Evidence;
 import orchestrator.text.Fences;
 import orchestrator.text.Text;
@@ -24,6 +25,10 @@ public sealed interface Declaration {
     Pattern REUSED = Pattern.compile(" {0,3}VERIFICATION:[ \\t]+REUSED[ \\t]+sha256:([0-9a-f]{64})\\s*");
     Pattern COMMAND = Pattern.compile(" {0,3}COMMAND:[ \\t]++(\\S.*)", Pattern.DOTALL);
     Pattern EXIT = Pattern.compile(" {0,3}EXIT:[ \\t]+(0|[1-9]\\d?|1\\d\\d|2[0-4]\\d|25[0-5])\\s*");
+
+    static Declaration of(Outcome outcome) {
+        return outcome.completed() ? parse(outcome.reply()) : new Unusable("its run ended in an error");
+    }
 
     static Declaration parse(String reply) {
         var lines = Fences.lines(reply);

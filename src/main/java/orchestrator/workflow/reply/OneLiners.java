@@ -10,9 +10,13 @@ import orchestrator.text.Text;
 
 /** The markers that take one line of a reply. */
 public final class OneLiners {
-    private static final Pattern ACK = Pattern.compile("(?im)^[ \\t]*+ACK:\\s*+(.+)");
+    private static final Pattern ACK = Pattern.compile("(?imd)^[ \\t]*+ACK:\\s*+(.+)");
     private static final Pattern NO_DOCS = Pattern.compile("(?i)DOCS:[ \\t]*NO_CHANGE");
     static final Pattern VERDICT = Pattern.compile("(?i)VERDICT:[*_\\s]{0,20}(APPROVED|CHANGES_REQUESTED)\\b");
+
+    private static final Pattern QUOTED = Pattern.compile("`[^`]*+`|\"[^\"]*+\"");
+    private static final Pattern IN_CODE = Pattern.compile("`[^`]*+`");
+    private static final Pattern REQUEST = Pattern.compile("(?i)VERDICT:\\s*+CHANGES_REQUESTED");
 
     /** A reviewer's verdict, and all that it wrote before it. */
     public record Judgement(Verdict.Kind kind, String findings) {}
@@ -44,16 +48,15 @@ public final class OneLiners {
     /** The last verdict that the reviewer gave in its own voice: not in a quote, a code block or inline code. */
     public static Optional<Judgement> verdict(String reply) {
         var own = new StringBuilder();
-        for (var line : Fences.lines(reply)) {
-            var text = line.text();
-            boolean wholeLineInCode = text.strip().matches("`[^`]*`");
-            var masked = wholeLineInCode
-                    ? text
-                    : Pattern.compile("`[^`]*`|\"[^\"]*\"")
-                            .matcher(text)
-                            .replaceAll(quote -> "#".repeat(quote.group().length()));
-            own.append(line.fenced() || text.stripLeading().startsWith(">") ? "#".repeat(text.length()) : masked)
-                    .append('\n');
+        var lines = Fences.lines(reply.stripTrailing());
+        for (int i = 0; i < lines.size(); i++) {
+            var text = lines.get(i).text();
+            // A traceback's row of tildes opens a fence that nothing closes. That must not cost us the findings.
+            boolean closingRequest =
+                    i == lines.size() - 1 && REQUEST.matcher(text).matches();
+            boolean quoted = (lines.get(i).fenced() && !closingRequest)
+                    || text.stripLeading().startsWith(">");
+            own.append(quoted ? "#".repeat(text.length()) : withoutQuotes(text)).append('\n');
         }
         return VERDICT.matcher(own)
                 .results()
@@ -63,5 +66,13 @@ public final class OneLiners {
                         reply.substring(0, found.start())
                                 .replaceFirst("[*_`#]{1,4} ?\\z", "")
                                 .stripTrailing()));
+    }
+
+    /** The line with its quotations blanked out. A line that is all inline code is only formatted so. */
+    private static String withoutQuotes(String line) {
+        return IN_CODE.matcher(line.strip()).matches()
+                ? line
+                : QUOTED.matcher(line)
+                        .replaceAll(quote -> "#".repeat(quote.group().length()));
     }
 }

@@ -45,6 +45,14 @@ public record Approval(Pass pass) {
         return baseline.equals(subject.requirements()) || (now.are(baseline) && now.are(subject.requirements()));
     }
 
+    /** A carry needs the review that it was made for, and until documenting begins, the artifact that it copies. */
+    private boolean carryAnswers(Evidence carry) {
+        var state = pass.state();
+        var review = carry.source() == Evidence.Source.REVIEWER_REPORTED ? Keys.RETURNED_SUBJECT : Keys.REVIEW_SUBJECT;
+        return state.holds(review, carry.subject())
+                && (!state.has(Keys.APPROVED_HEAD) || pass.evidence().sourceIntact(carry));
+    }
+
     /** New verify settings void an approval that is on its way, but not one that has already been announced. */
     private boolean onEvidence(Subject subject) {
         var state = pass.state();
@@ -53,6 +61,10 @@ public record Approval(Pass pass) {
                         .intact()
                         .filter(evidence ->
                                 evidence.subject().equals(subject) && Evidence.Ran.allPassed(evidence.ran()))
+                        .filter(evidence -> state.get(Keys.APPROVED_EVIDENCE)
+                                .filter(claim -> claim.names(evidence))
+                                .isPresent())
+                        .filter(evidence -> !evidence.carried() || carryAnswers(evidence))
                         .filter(evidence -> state.has(Keys.PINGED)
                                 || evidence.context().equals(pass.evidence().context()))
                         .isPresent();

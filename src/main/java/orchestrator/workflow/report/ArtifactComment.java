@@ -39,7 +39,8 @@ public record ArtifactComment(Evidence evidence) {
     public boolean publishable() {
         return Text.length(body()) <= PinnedCodec.LIMIT
                 && evidence.ran().stream()
-                        .noneMatch(ran -> ran.command().matches("(?s).*[`\\r\\n].*")
+                        .noneMatch(ran -> ran.command().isBlank()
+                                || ran.command().matches("(?s).*[`\\r\\n].*")
                                 || FENCE_LINE.matcher(ran.output()).find()
                                 || (ran.command() + ran.output()).contains(Markers.RESERVED));
     }
@@ -61,7 +62,7 @@ public record ArtifactComment(Evidence evidence) {
         var source = executed()
                 ? ":robot: orchestrator-executed. This orchestrator ran the checks itself and observed the status each exited with."
                 : ":eyes: reviewer-reported. A reviewer run reported the checks; this orchestrator did not observe them run.";
-        var head = carried()
+        var head = evidence.carried()
                 ? "an equivalent-tree carry: a different commit proved to carry the same tree. The checks ran on the tested commit, not on this head."
                 : "the tested commit itself.";
         return framed("""
@@ -91,7 +92,7 @@ public record ArtifactComment(Evidence evidence) {
         var witness = executed()
                 ? ":robot: **Orchestrator-executed evidence.** This orchestrator ran the commands below itself and observed the status each exited with."
                 : ":eyes: **Reviewer-reported evidence.** A reviewer run reported the commands below; this orchestrator did not observe them run.";
-        var ending = carried()
+        var ending = evidence.carried()
                 ? (": an equivalent-tree target, a different commit proved to carry the same tree `%s`. The commands below ran on `%s`, not on `%s`; "
                                 + "this evidence is carried onto it, not run there again.")
                         .formatted(evidence.tree(), evidence.tested(), evidence.sha())
@@ -167,10 +168,6 @@ public record ArtifactComment(Evidence evidence) {
 
     private boolean executed() {
         return evidence.source() == Evidence.Source.ORCHESTRATOR_EXECUTED;
-    }
-
-    private boolean carried() {
-        return !evidence.sha().equals(evidence.tested());
     }
 
     private static List<Evidence.Ran> payloadCommands(String body) {

@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import orchestrator.config.Setting;
@@ -49,7 +50,28 @@ public record EvidenceFile(Pass pass) {
             Evidence.Source source,
             List<Evidence.Ran> commands,
             @Nullable String copiedFrom) {
-        int revision = pass.state().count(Keys.EVIDENCE_REVISION) + 1;
+        return mint(subject, head, source, commands, copiedFrom, 0);
+    }
+
+    /** The evidence, answering for a rewritten head: the verify gate's run if there is one, else its own commands. */
+    public Optional<Evidence> carry(Evidence from, String head, List<Evidence.Ran> gateRun) {
+        var subject = from.subject();
+        return Optional.of(gateRun)
+                .filter(ran -> !ran.isEmpty())
+                .flatMap(ran -> mint(subject, head, Evidence.Source.ORCHESTRATOR_EXECUTED, ran, null, from.revision()))
+                .or(() -> mint(subject, head, from.source(), from.ran(), from.receipt(), from.revision()))
+                .filter(carried ->
+                        carried.tree().equals(pass.history().commit(head).tree()));
+    }
+
+    private Optional<Evidence> mint(
+            Subject subject,
+            String head,
+            Evidence.Source source,
+            List<Evidence.Ran> commands,
+            @Nullable String copiedFrom,
+            int above) {
+        int revision = Math.max(above, pass.state().count(Keys.EVIDENCE_REVISION)) + 1;
         var receipt = "issue-%d-verification-%d-%s".formatted(pass.number(), revision, Digest.random(32));
         var evidence = new Evidence(
                 pass.project().target().slug(),
@@ -96,8 +118,55 @@ public record EvidenceFile(Pass pass) {
         return state.get(Keys.EVIDENCE)
                 .filter(evidence -> state.holds(Keys.PULL, evidence.pr())
                         && state.count(Keys.EVIDENCE_REVISION) <= evidence.revision())
-                .flatMap(evidence -> pass.said(evidence.pr(), ArtifactComment.searchPrefix(evidence.receipt()))
-                        .flatMap(comment -> ArtifactComment.read(evidence, comment.body())));
+                .filter(evidence -> state.get(Keys.EVIDENCE_HANDOFF)
+                        .filter(handoff -> handoff.receipt().equals(evidence.receipt()))
+                        .isPresent())
+                .flatMap(this::readBack);
+    }
+
+    /** Whether a verdict's subject, and the evidence that it claims, are as they were. */
+    public boolean stands(Verdict verdict) {
+        return pass.reports().stillIs(verdict.subject())
+                && (verdict.evidence() == null || claimedBy(verdict).isPresent());
+    }
+
+    /** The evidence that a verdict rests on, if it is still the current one. */
+    public Optional<Evidence> claimedBy(Verdict verdict) {
+        return Optional.ofNullable(verdict.evidence())
+                .flatMap(claim -> of(verdict.subject()).filter(claim::names));
+    }
+
+    /** A reviewer's account that was carried to another head is only as good as the artifact that it was copied from. */
+    public boolean sourceIntact(Evidence evidence) {
+        var digest = new ArtifactComment(evidence).digest();
+        return !evidence.carried()
+                || evidence.source() == Evidence.Source.ORCHESTRATOR_EXECUTED
+                || records()
+                        .filter(source -> source.revision() < evidence.revision()
+                                && source.subject().equals(evidence.subject())
+                                && digest.equals(source.content()))
+                        .anyMatch(source -> readBack(source).isPresent());
+    }
+
+    /** Whether the records show that our squash turned the one commit into the other. */
+    public boolean squashed(String approved, String head) {
+        return records()
+                .anyMatch(evidence -> evidence.subject().sha().equals(approved)
+                        && evidence.tested().equals(approved)
+                        && evidence.sha().equals(head));
+    }
+
+    private Stream<Evidence> records() {
+        var state = pass.state();
+        return Stream.concat(
+                state.get(Keys.EVIDENCE).stream(),
+                state.list(Keys.EVIDENCE_HISTORY).stream().flatMap(old -> Json.read(old, Evidence.class).stream()));
+    }
+
+    private Optional<Evidence> readBack(Evidence recorded) {
+        return pass.said(recorded.pr(), ArtifactComment.searchPrefix(recorded.receipt()))
+                .flatMap(comment -> ArtifactComment.read(recorded, comment.body()))
+                .filter(read -> Objects.equals(recorded.passed(), Evidence.Ran.allPassed(read.ran())));
     }
 
     /** The same, if it is for exactly this subject and today's verify settings. */

@@ -1,11 +1,13 @@
 package orchestrator.workflow.report;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import orchestrator.state.Key;
 import orchestrator.state.Keys;
 import orchestrator.state.Markers;
 import orchestrator.state.Park;
@@ -13,6 +15,7 @@ import orchestrator.state.PinnedCodec;
 import orchestrator.state.PinnedState;
 import orchestrator.state.PostedReport;
 import orchestrator.state.SavedReport;
+import orchestrator.state.Subject;
 import orchestrator.text.Digest;
 import orchestrator.text.Text;
 import orchestrator.workflow.Pass;
@@ -29,6 +32,10 @@ public record Reports(Pass pass) {
 
     /** Room that stays free in the pinned comment for the writes that follow a report. */
     private static final int RESERVE = 2048;
+
+    /** The commit that the saved report was written about. */
+    private static final Key<String> WRITTEN_FOR =
+            Key.commit("developer_report_commit").removable();
 
     /** A report that is recorded and not on the pull request yet. */
     public Optional<SavedReport> saved() {
@@ -88,11 +95,29 @@ public record Reports(Pass pass) {
                                 pass.quoting().words(run.outcome().reply())));
     }
 
-    /** Whether the saved report covers all the work, and was written for the requirements as they are. */
+    /** Whether the saved report covers all the work, was written for the requirements as they are, and is to be had. */
     public boolean publishable() {
         return !pass.state().is(Keys.UNREPORTED_WORK)
                 && saved().filter(report -> pass.conversation().requirements().are(report.requirements()))
+                        .filter(report -> report.mode() != SavedReport.Mode.VERIFY
+                                || standing(report.locationComment(), requireNonNull(report.content()))
+                                        .isPresent())
                         .isPresent();
+    }
+
+    /** Whether the saved report is about this commit. One that names none is about our last push. */
+    public boolean describes(String commit) {
+        var state = pass.state();
+        return saved().map(SavedReport::sha)
+                .or(() -> state.get(WRITTEN_FOR))
+                .or(() -> state.get(Keys.PUSHED))
+                .map(commit::equals)
+                .orElse(true);
+    }
+
+    /** Gives up the saved report, so that no repair of the checkout can publish it. */
+    public void discard() {
+        pass.state().clear(Keys.REPORT_SAVED, Keys.REPORT_BOUND, WRITTEN_FOR);
     }
 
     /** Posts the saved report as the report of this commit, if it is publishable. */
@@ -127,7 +152,8 @@ public record Reports(Pass pass) {
                         commit,
                         pass.label().orElse(null)));
         saved.settle(state);
-        state.clear(Keys.REPORT_SAVED, Keys.REPORT_BOUND, Keys.REPORT_OWED, Keys.INCOMPLETE_RUN);
+        discard();
+        state.clear(Keys.REPORT_OWED, Keys.INCOMPLETE_RUN);
         if (mode == SavedReport.Mode.PUBLISH) {
             state.clear(Keys.REWRITE_DEBT);
         }
@@ -147,6 +173,15 @@ public record Reports(Pass pass) {
                 .flatMap(report -> standing(report.locationComment(), report.content()));
     }
 
+    /** Whether nothing that a review was of has moved. */
+    public boolean stillIs(Subject subject) {
+        return pass.state().holds(Keys.PULL, subject.pr())
+                && pass.pull().head().equals(subject.sha())
+                && pass.conversation().requirements().are(subject.requirements())
+                && subject.covers(pass.state().get(Keys.REPORT))
+                && (subject.reportRevision() == null || text().isPresent());
+    }
+
     public Step parkUndeliverable(String why) {
         pass.state().set(Keys.REPORT_OWED, true);
         return pass.parks()
@@ -154,6 +189,15 @@ public record Reports(Pass pass) {
                         Park.REPORT_UNDELIVERABLE,
                         why,
                         "Reply here, for example with \"write the report\", and the developer will report on the branch as it stands.");
+    }
+
+    /** No report can vouch for a checkout that has uncommitted changes. */
+    public Optional<Step> parkIfUntidy() {
+        var park = pass.developer().parkIfUntidy(Park.REPORT_UNDELIVERABLE);
+        if (park.isPresent()) {
+            pass.state().set(Keys.REPORT_OWED, true);
+        }
+        return park;
     }
 
     private Optional<String> standing(@Nullable Long commentId, String digest) {
@@ -177,11 +221,12 @@ public record Reports(Pass pass) {
             Run run, SavedReport.Mode mode, @Nullable String text, @Nullable Long comment, @Nullable String digest) {
         var state = pass.state();
         int revision = 1
-                + Math.max(
-                        saved().map(SavedReport::revision).orElse(0),
-                        state.get(Keys.REPORT_HANDOFF)
-                                .map(PostedReport.Handoff::revision)
-                                .orElse(0));
+                + Stream.of(
+                                saved().map(SavedReport::revision),
+                                state.get(Keys.REPORT).map(PostedReport::revision),
+                                state.get(Keys.REPORT_HANDOFF).map(PostedReport.Handoff::revision))
+                        .flatMap(Optional::stream)
+                        .reduce(0, Math::max);
         var report = new SavedReport(
                 "issue-" + pass.number() + "-report-" + revision,
                 revision,
@@ -198,6 +243,7 @@ public record Reports(Pass pass) {
                 null);
         var next = state.copy();
         next.set(Keys.REPORT_SAVED, report);
+        next.set(WRITTEN_FOR, run.headAfter());
         next.clear(Keys.REPORT_BOUND, Keys.REPORT_OWED, Keys.UNREPORTED_WORK, Keys.INCOMPLETE_RUN);
         int over = PinnedCodec.render(next).length() + RESERVE - PinnedCodec.LIMIT;
         if (over > 0) {

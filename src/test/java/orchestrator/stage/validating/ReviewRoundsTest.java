@@ -1,0 +1,203 @@
+package orchestrator.stage.validating;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import java.util.stream.Stream;
+import orchestrator.demo.Replies;
+import orchestrator.demo.ScriptedAgents;
+import orchestrator.event.Event;
+import orchestrator.stage.ReviewStory;
+import orchestrator.text.Disk;
+import orchestrator.world.AgentRun;
+import orchestrator.world.CrashSweep;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
+
+class ReviewRoundsTest extends ReviewStory {
+    @Test
+    void findingsGoToTheDeveloperUntilTheCapAndAGrantBuysOneMoreRound() {
+        w.env.put("MAX_REVIEW_ROUNDS", "1");
+        when(
+                "review",
+                "validating",
+                1,
+                run -> says(
+                        "1. Handle the empty list.\n\nVERIFICATION: RUN " + pull().head
+                                + "\nCOMMAND: make test\nEXIT: 2\nListTest failed\nVERIFICATION: END\nVERDICT: CHANGES_REQUESTED"));
+        reviewerAsksForChanges(2);
+        untilParked("review_cap");
+
+        var findings = w.said(pull(), ":eyes: codex review (round 1/1) requested changes:")
+                .get(0);
+        assertThat(List.of(findings.body, last("dev").prompt()))
+                .allSatisfy(text -> assertThat(text)
+                        .contains("Handle the empty list.", "`make test` exited with 2", "ListTest failed")
+                        .doesNotContain("VERIFICATION:"));
+        assertThat(w.said(pull(), "**Failed:** 1 of 1").get(0).id).isLessThan(findings.id);
+        assertThat(last("dev").stage()).isEqualTo("fixing");
+        assertThat(pinned("developer_report_handoff").path("under").asText()).isEqualTo("workflow:validating");
+        assertThat(pinned("pending_fix_reviewer_comment_id").isNull()).isTrue();
+
+        w.reply(issue, "/orchestrator add-review-rounds 0");
+        w.repo.comment(issue, "stranger", "/orchestrator add-review-rounds 5");
+        w.tick();
+        assertThat(w.said(issue, "buys no review round")).hasSize(1);
+        assertTickIsQuiet();
+
+        w.reply(issue, "/orchestrator add-review-rounds 9");
+        w.tick();
+        assertThat(last("review").prompt())
+                .contains("Work for fixing, take 1.")
+                .doesNotContain("Work for implementing");
+        untilParked("review_cap");
+        assertTickIsQuiet();
+        assertThat(w.ran("review"))
+                .hasSize(2)
+                .allMatch(run -> run.call().resumed().isEmpty());
+        assertThat(w.said(issue, ":pencil2:")).isEmpty();
+
+        w.reply(issue, "Make it round.\n/orchestrator add-review-rounds 1");
+        w.tick();
+        assertThat(w.runs.get(w.runs.size() - 1).prompt()).contains("Make it round.");
+        assertThat(w.ran("review")).hasSize(2);
+    }
+
+    @Test
+    void aCrashedReviewerIsRunAgainAndOneAtItsUsageLimitWaitsForContinue() {
+        when("review", "validating", 1, run -> ScriptedAgents.Reply.printing("crash", 1));
+        when(
+                "review",
+                "validating",
+                2,
+                run -> ScriptedAgents.Reply.printing(Disk.resource("agent-streams/codex-usage-limit.jsonl"), 1));
+        untilParked("reviewer_failed");
+        untilParked("reviewer_usage_limit");
+        assertThat(w.said(issue, "Recovered automatically"))
+                .singleElement()
+                .satisfies(note -> assertThat(note.body).doesNotContain("@"));
+        assertThat(w.said(issue, "resets at `11:00 AM`")).hasSize(1);
+        assertThat(w.emitted(Event.ReviewVerdict.class))
+                .map(Event.ReviewVerdict::verdict)
+                .containsExactly("unknown");
+        assertTickIsQuiet();
+
+        w.reply(issue, "/orchestrator continue");
+        untilStage("documenting");
+        assertThat(w.ran("dev")).hasSize(1);
+        assertThat(round()).isZero();
+    }
+
+    @Test
+    void aReviewWithNoVerdictWaitsForAPersonWhoseReplyGoesToTheDeveloper() {
+        when("review", "validating", 1, run -> says("The issue says:\n\n> VERDICT: APPROVED"));
+        when("dev", "validating", 1, run -> says("Which list?"));
+        when("dev", "validating", 2, run -> Replies.report("Handled.").after(AgentRun.commit("list.txt", 1)));
+        when("review", "validating", 2, run -> says(""));
+        untilParked("");
+        w.reply(issue, "/orchestrator continue");
+        w.tick();
+        assertThat(w.said(issue, "needs an answer")).hasSize(1);
+
+        w.reply(issue, "Handle the list.");
+        w.tick();
+        assertThat(w.said(issue, "Which list?")).hasSize(1);
+        w.reply(issue, "The empty one.");
+        w.tick();
+        assertThat(last("dev").prompt()).contains("The empty one.");
+        assertThat(w.files(pull().head)).contains("list.txt");
+        assertThat(round()).isOne();
+
+        untilParked("");
+        assertThat(w.said(issue, "gave no verdict")).hasSize(2);
+        assertTickIsQuiet();
+    }
+
+    @Test
+    void anEditDuringTheReviewVoidsItsVerdictAndAnAckDoesNotRenewTheReport() {
+        during("review", "validating", 1, () -> editIssue("It must be round."));
+        when("dev", "validating", 1, run -> says("ACK: it is round already"));
+        untilParked("report_undeliverable");
+        assertThat(last("dev").prompt()).contains("It must be round.");
+        assertThat(w.said(issue, ":pencil2:")).hasSize(1);
+        assertThat(w.said(pull(), ":white_check_mark:")).isEmpty();
+        assertThat(pinned("issue_agent_runs").asInt()).isEqualTo(3);
+
+        w.reply(issue, "Write the report.");
+        untilStage("documenting");
+        assertThat(last("review").prompt()).contains("The work as it stands, take 2.");
+        assertThat(round()).isZero();
+    }
+
+    @Test
+    void aRefusedPushOfAnEditIsRetriedInSilenceAndCountsOneRound() {
+        when("dev", "validating", 1, run -> Replies.report("Round now.").after(AgentRun.commit("round.txt", 1)));
+        untilStage("validating");
+        editIssue("It must be round.");
+        refusePushes(true);
+        untilParked("push_failed");
+        assertTickIsQuiet();
+        assertThat(round()).isZero();
+
+        refusePushes(false);
+        w.dieAt(posting("Recovered automatically"));
+        untilStage("documenting");
+        assertThat(round()).isOne();
+        assertThat(w.said(issue, "Recovered automatically")).hasSize(1);
+        assertThat(w.said(pull(), "Round now.")).hasSize(1);
+        assertThat(w.ran("dev")).hasSize(2);
+    }
+
+    @Test
+    void aCommitThatATimeoutLeftIsPushedAndThenOwesAReport() {
+        untilStage("validating");
+        var before = pull().head;
+        inCheckout("commit", "--allow-empty", "-m", "fix: half done");
+        w.pin(
+                issue,
+                state -> state.put("awaiting_human", true)
+                        .put("park_reason", "agent_timeout")
+                        .put("pre_dev_fix_sha", before));
+        var loose = w.worktree(issue).resolve("loose.txt");
+        Disk.write(loose, "unsaved");
+        assertTickIsQuiet();
+        assertThat(pull().head).isEqualTo(before);
+
+        inCheckout("clean", "-fq");
+        untilParked("report_undeliverable");
+        assertThat(pull().head).isNotEqualTo(before);
+        assertThat(round()).isOne();
+        assertThat(w.ran("review")).isEmpty();
+    }
+
+    @Test
+    void aVerdictThatThePinnedCommentCannotHoldIsNotPublished() {
+        untilStage("validating");
+        w.pin(issue, state -> state.put("ballast", "x".repeat(60_000)));
+        untilParked("reviewer_unrecorded");
+        assertThat(w.said(pull(), ":microscope:")).isEmpty();
+        assertTickIsQuiet();
+    }
+
+    @TestFactory
+    Stream<DynamicTest> aFixRoundAndItsSquashSurviveAFaultAtAnyWrite() {
+        return CrashSweep.of("fix round", world -> {
+            world.env.put("DECOMPOSE", "off");
+            world.script =
+                    run -> run.is("review", "validating", 1) ? run.verdict("CHANGES_REQUESTED", "1. Not yet.") : null;
+            var story = world.open("Add the widget");
+            world.until("in review", () -> world.stage(story).equals("in_review"));
+            var pull = world.pull(story);
+            assertThat(world.said(pull, "Not yet.")).hasSize(1);
+            assertThat(world.said(pull, ":memo:")).hasSize(2);
+            assertThat(world.said(pull, ":microscope:")).hasSize(3);
+            assertThat(world.said(pull, ":package: squashed 2 commits to 1")).hasSize(1);
+            assertThat(world.repo.git.run("log", "--format=%s", "main.." + pull.head))
+                    .isEqualTo("feat: add the work (#2)");
+            assertThat(world.state(story).path("review_round").asInt()).isOne();
+            assertThat(world.state(story).path("issue_agent_runs").asInt()).isEqualTo(5);
+            assertThat(world.state(story).path("verification_evidence_history")).hasSize(2);
+        });
+    }
+}
