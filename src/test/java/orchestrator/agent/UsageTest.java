@@ -18,6 +18,8 @@ import orchestrator.event.Usage;
 import orchestrator.text.Json;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.quicktheories.QuickTheory;
+import org.quicktheories.generators.SourceDSL;
 
 class UsageTest {
     @TempDir
@@ -74,10 +76,10 @@ class UsageTest {
         var request = new Request(AgentSpec.parse("claude"), "", Optional.empty(), folder, Duration.ZERO);
         var scratch = folder.resolve("none");
 
-        org.quicktheories.QuickTheory.qt()
+        QuickTheory.qt()
                 .withFixedSeed(9)
                 .withExamples(300)
-                .forAll(org.quicktheories.generators.SourceDSL.longs().all())
+                .forAll(SourceDSL.longs().all())
                 .checkAssert(seed -> {
                     var random = new Random(seed);
                     var stream = random.ints(20, 0, frames.size())

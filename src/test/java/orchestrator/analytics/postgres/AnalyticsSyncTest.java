@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import orchestrator.analytics.OwnCommand;
 import orchestrator.process.Command;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -140,13 +141,7 @@ class AnalyticsSyncTest {
     }
 
     private Command.Result command(String... arguments) {
-        var argv = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin/java").toString(),
-                "-XX:TieredStopAtLevel=1",
-                "-cp",
-                System.getProperty("java.class.path"),
-                "orchestrator.cli.Main",
-                "analytics"));
+        var argv = new ArrayList<>(OwnCommand.argv("analytics"));
         argv.addAll(List.of(arguments));
         var environment = Map.of(
                 "HOME",

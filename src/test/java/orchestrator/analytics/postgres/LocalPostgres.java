@@ -3,6 +3,7 @@ package orchestrator.analytics.postgres;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.URLEncoder;
@@ -63,12 +64,17 @@ public final class LocalPostgres {
         return running;
     }
 
-    public static int freePort() {
+    private static int freePort() {
         return Disk.unchecked(() -> {
             try (var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
                 return socket.getLocalPort();
             }
         });
+    }
+
+    public long pid() throws IOException {
+        return Long.parseLong(
+                Files.readAllLines(folder.resolve("data/postmaster.pid")).get(0));
     }
 
     /** The URL of a new, empty database. */

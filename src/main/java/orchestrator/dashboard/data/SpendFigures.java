@@ -1,0 +1,119 @@
+package orchestrator.dashboard.data;
+
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** What the selected runs used and cost, and which other events came with them. */
+public final class SpendFigures {
+    public static final int LAST_ROUND = 6;
+
+    /** The runs of one role in one review round. */
+    public record RoundAndRole(int round, String role) {}
+
+    /** A kind of event, with the word that tells most about it. */
+    public record Happening(String event, String detail) {}
+
+    /** Oldest first. */
+    public final List<Fact> runs = new ArrayList<>();
+
+    public final RunTally total;
+    public final RunTally before = new RunTally();
+    public final Map<Happening, Long> happenings = new HashMap<>();
+    public final long records;
+    public final long issues;
+    private final DayRange period;
+
+    public SpendFigures(Facts facts, Selection selection) {
+        period = selection.period();
+        var earlier = period.before();
+        // Traits are shared, and comparing them by identity is what makes a million records quick to count.
+        var counts = new IdentityHashMap<Fact.Traits, long[]>();
+        var touched = new HashSet<IssueFacts>();
+        for (var fact : facts.all()) {
+            if (period.has(fact.at()) && selection.takes(fact)) {
+                counts.computeIfAbsent(fact.traits(), traits -> new long[1])[0]++;
+                touched.add(fact.issue());
+                if (fact.is(Fact.RUN)) {
+                    runs.add(fact);
+                }
+            } else if (earlier.has(fact.at()) && fact.is(Fact.RUN) && selection.takes(fact)) {
+                before.add(fact);
+            }
+        }
+        counts.forEach((traits, count) ->
+                happenings.merge(new Happening(traits.event(), traits.detail()), count[0], Long::sum));
+        runs.sort(Comparator.comparingLong(Fact::at));
+        total = RunTally.of(runs);
+        records = happenings.values().stream().mapToLong(count -> count).sum();
+        issues = touched.stream().filter(issue -> issue.number() != 0).count();
+    }
+
+    /** The costliest group first. */
+    public <K> List<Map.Entry<K, RunTally>> by(Function<Fact, K> key) {
+        var groups = new LinkedHashMap<K, RunTally>();
+        runs.forEach(run ->
+                groups.computeIfAbsent(key.apply(run), any -> new RunTally()).add(run));
+        return groups.entrySet().stream()
+                .sorted(Comparator.comparingDouble(group -> -group.getValue().usd()))
+                .toList();
+    }
+
+    /** A tally for each slot of the period. */
+    public List<RunTally> overTime(Predicate<Fact> counted) {
+        var slots = Stream.generate(RunTally::new).limit(period.slots()).toList();
+        for (var run : runs) {
+            if (counted.test(run)) {
+                slots.get(period.slotOf(run.at())).add(run);
+            }
+        }
+        return slots;
+    }
+
+    public List<Map.Entry<RoundAndRole, RunTally>> byRound() {
+        return by(run -> new RoundAndRole(
+                        Math.max(0, Math.min(LAST_ROUND, run.traits().round())),
+                        run.traits().role()))
+                .stream()
+                .filter(group -> reviews(group.getKey().role))
+                .sorted(Map.Entry.comparingByKey(
+                        Comparator.comparingInt(RoundAndRole::round).thenComparing(RoundAndRole::role)))
+                .toList();
+    }
+
+    /** Whether a run went over work that had been reviewed before. */
+    public static boolean rework(Fact run) {
+        return run.traits().round() > 0 && reviews(run.traits().role());
+    }
+
+    /** Input and output tokens by weekday, from Monday, and hour. */
+    public long[][] byHour() {
+        var tokens = new long[7][24];
+        for (var run : runs) {
+            var time = Instant.ofEpochSecond(run.at()).atZone(period.zone());
+            tokens[time.getDayOfWeek().getValue() - 1][time.getHour()] +=
+                    run.spend().input() + run.spend().output();
+        }
+        return tokens;
+    }
+
+    public long count(String event) {
+        return happenings.entrySet().stream()
+                .filter(kind -> kind.getKey().event.equals(event))
+                .mapToLong(Map.Entry::getValue)
+                .sum();
+    }
+
+    private static boolean reviews(String role) {
+        return role.equals("developer") || role.equals("reviewer");
+    }
+}
