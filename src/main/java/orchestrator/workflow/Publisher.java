@@ -1,10 +1,14 @@
 package orchestrator.workflow;
 
 import java.util.Optional;
+import orchestrator.config.Setting;
 import orchestrator.github.PullRequest;
 import orchestrator.state.Keys;
+import orchestrator.state.Label;
 import orchestrator.state.Park;
+import orchestrator.state.late.Late;
 import orchestrator.text.Text;
+import orchestrator.workflow.effect.ProveCheckout;
 import orchestrator.workflow.effect.Provided;
 import orchestrator.workflow.effect.Push;
 import orchestrator.workflow.late.SizeGate;
@@ -27,13 +31,26 @@ public record Publisher(Pass pass) {
                                 exemption -> push(candidate)
                                         .pin(candidate.bookkeeping())
                                         .then(exemption)
+                                        .then(proof(candidate))
                                         .then(afterwards)));
     }
 
     /** For a plan, and for a commit that an operator has let through. */
     public Step publishUnmeasured(Candidate candidate, Step afterwards) {
         return unproved(candidate)
-                .orElseGet(() -> push(candidate).pin(candidate.bookkeeping()).then(afterwards));
+                .orElseGet(() -> push(candidate)
+                        .pin(candidate.bookkeeping())
+                        .then(proof(candidate))
+                        .then(afterwards));
+    }
+
+    /** A first publication, a plan, a squash and an automatic rebase have their own last look. */
+    private static Step proof(Candidate candidate) {
+        return switch (candidate.refusal()) {
+            case PUSH_FAILED -> Step.none().then(new ProveCheckout(candidate.commit(), Park.LATE_CANDIDATE_MOVED));
+            case LATE_PR_UNRECONCILED -> Step.none().then(new ProveCheckout(candidate.commit(), candidate.refusal()));
+            default -> Step.none();
+        };
     }
 
     private Optional<Step> unproved(Candidate candidate) {
@@ -48,27 +65,30 @@ public record Publisher(Pass pass) {
         var worktree = pass.checkouts().open();
         var changes = worktree.changes();
         if (!worktree.head().equals(candidate.checkout()) || !changes.isEmpty() || worktree.rebasing()) {
-            return Optional.of(pass.parks()
-                    .park(
-                            Park.LATE_CANDIDATE_MOVED,
-                            Text.paragraphs(
-                                    "I was about to push %s, but the checkout is no longer clean on it, so nothing was pushed."
-                                            .formatted(candidate.checkout()),
-                                    pass.quoting().paths(changes))));
+            var notice = Text.paragraphs(
+                    "I was about to push %s, but the checkout is no longer clean on it, so nothing was pushed."
+                            .formatted(candidate.checkout()),
+                    pass.quoting().paths(changes));
+            if (pass.wears(Label.IMPLEMENTING)) {
+                pass.state().set(Late.OWED_PUSH, candidate.checkout());
+            }
+            return Optional.of(
+                    pass.label().filter(Label::published).isPresent()
+                            ? new SizeGate(pass)
+                                    .refuse(notice, "Put it back and I will carry on, or reply with guidance.")
+                            : pass.parks().park(Park.LATE_CANDIDATE_MOVED, notice));
         }
         if (openPull().isPresent()
                 && !pass.pull().head().equals(candidate.builtOn())
                 && !pass.history().contains(candidate.commit(), pass.checkouts().pullHead())) {
+            var notice = "Someone pushed %s to #%d while I was working, so I did not push %s over it. Both are safe."
+                    .formatted(pass.pull().head(), pass.pull().number(), candidate.commit());
+            var wayOut =
+                    "Reply here, for example with \"rebase onto my commit\", and the developer will bring the two together.";
             return Optional.of(
-                    pass.parks()
-                            .park(
-                                    candidate.refusal(),
-                                    "Someone pushed %s to #%d while I was working, so I did not push %s over it. Both are safe."
-                                            .formatted(
-                                                    pass.pull().head(),
-                                                    pass.pull().number(),
-                                                    candidate.commit()),
-                                    "Reply here, for example with \"rebase onto my commit\", and the developer will bring the two together."));
+                    candidate.refusal() == Park.PUSH_FAILED && pass.setting(Setting.DECOMPOSE)
+                            ? new SizeGate(pass).refuse(notice, wayOut)
+                            : pass.parks().park(candidate.refusal(), notice, wayOut));
         }
         return Optional.empty();
     }

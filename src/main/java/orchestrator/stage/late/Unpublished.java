@@ -78,15 +78,11 @@ record Unpublished(Pass pass) {
 
     private Optional<Step> finish(String commit) {
         var state = pass.state();
-        if (pass.findPull().filter(pull -> pull.head().equals(commit)).isPresent()) {
-            state.set(Keys.PUSHED, commit);
-            LateCycle.retire(state);
-            return Optional.empty();
-        }
         if (!cleanOn(pass, commit)) {
             return Optional.of(pass.parks()
                     .parkOnce(
-                            state.has(Late.OWED_PUSH) && pass.wears(Label.IMPLEMENTING)
+                            state.parked(Park.LATE_CANDIDATE_MOVED)
+                                            || (state.has(Late.OWED_PUSH) && pass.wears(Label.IMPLEMENTING))
                                     ? Park.LATE_CANDIDATE_MOVED
                                     : Park.LATE_MEASUREMENT_FAILED,
                             "%s is still to be pushed, but the checkout is not clean on it.".formatted(commit),
@@ -94,6 +90,11 @@ record Unpublished(Pass pass) {
         }
         if (state.parked(Park.LATE_CANDIDATE_MOVED)) {
             state.unpark();
+        }
+        if (pass.findPull().filter(pull -> pull.head().equals(commit)).isPresent()) {
+            state.set(Keys.PUSHED, commit);
+            LateCycle.retire(state);
+            return Optional.empty();
         }
         if (pass.wears(Label.IMPLEMENTING)) {
             state.clear(Late.OWED_PUSH, Late.OWED_PUSH_LEASE, Late.OWED_PUSH_BASIS);

@@ -31,6 +31,7 @@ public sealed interface Effect
                 HoldPull,
                 ClosePull,
                 PushSnapshot,
+                ProveCheckout,
                 Reclaim {
     /** After a crash or a lost answer: whether it has happened. If so, what it returned is put into the state. */
     default boolean landed(Pass pass) {

@@ -55,6 +55,44 @@ class MeasurementTest {
     }
 
     @Test
+    void aCommitThatAppearsDuringAPushIsNotPublishedAndHoldsTheHandOver() {
+        try (var s = LateStory.overPullRequest(new World())) {
+            var w = s.w;
+            w.env.put("MAX_ADDED_LINES", "100");
+            s.untilStage("validating");
+            w.before(
+                    request -> request.git() && request.write(),
+                    () -> s.checkout().run("commit", "--allow-empty", "-qm", "stray"));
+            w.tick(2);
+            assertThat(w.parkReason(s.issue)).isEqualTo("late_candidate_moved");
+            assertThat(w.stage(s.issue)).isEqualTo("fixing");
+            assertThat(s.checkout().run("rev-parse", "HEAD^")).isEqualTo(s.pull().head);
+            s.saidOnce("no longer clean");
+
+            s.checkout().run("reset", "--hard", "HEAD^");
+            s.untilStage("validating");
+            assertThat(s.text("review_round")).isEqualTo("1");
+            assertThat(w.ran("dev", "fixing")).hasSize(1);
+        }
+    }
+
+    @Test
+    void aPersonsPushDuringARunIsNeitherMeasuredOverNorOverwritten() {
+        try (var s = LateStory.overPullRequest(new World())) {
+            var script = s.script;
+            s.script = run -> {
+                if (run.stage().equals("fixing")) {
+                    s.w.repo.commit(s.pull().branch, Map.of("theirs.txt", "x\n"), "A person's commit");
+                }
+                return script.apply(run);
+            };
+            s.untilParked("late_measurement_failed");
+            assertThat(s.w.files(s.pull().head)).contains("theirs.txt").doesNotContain("big.txt");
+            assertThat(s.w.labelHistory(s.issue)).doesNotContain("decomposing");
+        }
+    }
+
+    @Test
     void anExemptionThatNoOperatorGaveWaitsForOne() {
         try (var s = LateStory.beforePullRequest(new World())) {
             var w = s.w;
