@@ -3,6 +3,7 @@ package orchestrator.stage;
 import java.util.Optional;
 import orchestrator.agent.Ending;
 import orchestrator.git.Rewrites;
+import orchestrator.state.Key;
 import orchestrator.state.Keys;
 import orchestrator.state.Label;
 import orchestrator.state.Park;
@@ -22,6 +23,8 @@ import orchestrator.workflow.report.Approval;
 
 /** Documenting: after an approval, the developer brings the docs in line with the change, once. */
 public final class Documenting implements Stage {
+    private static final Key<Long> UNWIND_ASKED_AT = Key.of("docs_drift_unwind_asked_at", Long.class);
+
     @Override
     public Step next(Pass pass) {
         var state = pass.state();
@@ -32,8 +35,8 @@ public final class Documenting implements Stage {
                 .orElseGet(() -> state.parked()
                         ? pass.parks()
                                 .await(
-                                        input -> document(pass, input.quoted()),
-                                        input -> document(pass, input.leadingControls()),
+                                        input -> again(pass, input.quoted()),
+                                        input -> again(pass, input.leadingControls()),
                                         Step::none)
                         : place(pass));
     }
@@ -41,13 +44,13 @@ public final class Documenting implements Stage {
     @Override
     public Step after(Run run, Pass pass) {
         var developer = pass.developer();
+        pass.conversation().carryPullWatermark();
         if (run.ended(Ending.TIMED_OUT, Ending.OUT_OF_QUOTA, Ending.UNFINISHED_STEPS)) {
             return developer.parkOn(run);
         }
         var noChange = OneLiners.noDocsChange(run.outcome().reply());
         return developer
                 .parkIfUntidy(Park.UNTIDY_RUN)
-                .or(() -> backToReview(pass))
                 .or(() -> pushedByOthers(pass))
                 .orElseGet(() -> {
                     if (!run.headAfter().equals(pass.pull().head()) && (run.committed() || noChange.isPresent())) {
@@ -66,7 +69,9 @@ public final class Documenting implements Stage {
     /** An approval that no longer covers the work, or an edit, sends the issue back with no docs run. */
     private static Optional<Step> backToReview(Pass pass) {
         var state = pass.state();
-        if (!pass.conversation().drifted() && !state.is(Keys.DOCS_UNWIND)) {
+        // The original daemon announces an edit first, and may have been stopped before it had tidied up.
+        boolean announced = state.is(Keys.DOCS_UNWIND);
+        if (!pass.conversation().drifted() && !announced) {
             boolean stale = state.has(Keys.VERDICT) || state.has(Keys.APPROVED_HEAD) || !new Approval(pass).stands();
             return stale ? Optional.of(Step.none().moveTo(Label.VALIDATING)) : Optional.empty();
         }
@@ -77,12 +82,11 @@ public final class Documenting implements Stage {
         state.set(Keys.DRIFT_OPEN, true);
         state.set(Keys.REVIEW_ROUND, 0);
         state.set(Keys.ROUND_ALREADY_RESET, true);
-        state.clear(Keys.DOCS_UNWIND, Keys.DOCS_SETTLED);
+        state.clear(Keys.DOCS_UNWIND, UNWIND_ASKED_AT, Keys.DOCS_SETTLED);
         state.unpark();
-        return Optional.of(Step.none()
-                .say(":pencil2: issue content changed; going back to review before any docs (requirements `"
-                        + Text.head(requirements, 8) + "`).")
-                .moveTo(Label.VALIDATING));
+        var notice = ":pencil2: issue content changed; routing back to validating before any docs (requirements `%s`)."
+                .formatted(Text.head(requirements, 8));
+        return Optional.of((announced ? Step.none() : Step.none().say(notice)).moveTo(Label.VALIDATING));
     }
 
     private static Step place(Pass pass) {
@@ -115,15 +119,25 @@ public final class Documenting implements Stage {
                 : Optional.empty();
     }
 
+    private static Step again(Pass pass, Quoted quoted) {
+        return pushedByOthers(pass)
+                .map(park -> {
+                    quoted.commentsOnly().markRead(pass.state());
+                    return park;
+                })
+                .orElseGet(() -> document(pass, quoted));
+    }
+
     private static Step document(Pass pass, Quoted quoted) {
         pass.state().clear(Keys.DOCS_VERDICT);
-        pass.state().set(Keys.DOCS_CHECKED, pass.pull().head());
+        pass.state().set(Keys.DOCS_CHECKED, pass.checkouts().open().head());
         var prompt = pass.prompts().render("docs");
         // The prompt has the issue in it, so a new session needs nothing more.
         return Step.none().launch(Launch.resume(Task.DOCS, prompt, prompt, quoted));
     }
 
     private static Step publish(Pass pass, String head) {
+        pass.state().clear(Keys.DOCS_VERDICT);
         var commit = new Rewrites(pass.project().git()).reword(head, new Subjects(pass)::referenced);
         return pass.publisher()
                 .publish(
@@ -144,7 +158,7 @@ public final class Documenting implements Stage {
                     state.set(Keys.SILENT_PARKS, 0);
                     state.clear(Keys.DOCS_SETTLED);
                 })
-                .say(notice)
+                .sayOnPull(notice)
                 .moveTo(Label.IN_REVIEW);
     }
 }

@@ -19,8 +19,9 @@ public record Budgets(Pass pass) {
         if (launch.budgeted() && !retryAllowed()) {
             return Optional.of(this::parkOnRetries);
         }
-        if (ledger.exhausted()) {
-            return Optional.of(() -> displace(
+        if (ledger.refuses(launch)) {
+            return Optional.of(() -> pass.parks()
+                    .displace(
                             Park.AGENT_RUN_LIMIT,
                             ":no_entry: This issue has used %d agent runs, and it is allowed %d."
                                     .formatted(ledger.used(), ledger.allowance()),
@@ -29,16 +30,17 @@ public record Budgets(Pass pass) {
                             Event.Phase.EXHAUSTED, launch.task().seat().role()))
                     .emit(new Event.AgentRunLimit(Event.Phase.DELIVERED)));
         }
-        var cap = costAllowance().filter(allowed -> spent() >= allowed - 1e-9);
+        var cap = spentAllowance();
         if (cap.isPresent()) {
-            return Optional.of(() -> displace(
-                    Park.COST_LIMIT,
-                    ":moneybag: This issue has cost %s%s, and it is allowed %s."
-                            .formatted(
-                                    Meter.dollars(spent()),
-                                    new Meter(pass).cost().isEmpty() ? " plus runs of unknown cost" : "",
-                                    Meter.dollars(cap.get())),
-                    "To allow more, reply `/orchestrator add-budget N`, with N in dollars."));
+            return Optional.of(() -> pass.parks()
+                    .displace(
+                            Park.COST_LIMIT,
+                            ":moneybag: This issue has cost %s%s, and it is allowed %s."
+                                    .formatted(
+                                            Meter.dollars(spent()),
+                                            new Meter(pass).cost().isEmpty() ? " plus runs of unknown cost" : "",
+                                            Meter.dollars(cap.get())),
+                            "To allow more, reply `/orchestrator add-budget N`, with N in dollars."));
         }
         return pass.project()
                 .services()
@@ -48,11 +50,12 @@ public record Budgets(Pass pass) {
                         () -> Step.none().wakeAt(tomorrow).waitingFor("tomorrow: today's spending cap is reached"));
     }
 
-    /** Dollars that the issue may cost; empty when there is no cap. */
-    public Optional<Double> costAllowance() {
+    /** The dollars that the issue may cost, once it has cost that much. */
+    public Optional<Double> spentAllowance() {
         return pass.setting(Setting.MAX_COST_PER_ISSUE_USD)
                 .map(cap -> Math.max(
-                        cap.doubleValue(), pass.state().get(Keys.COST_ALLOWANCE).orElse(0.0)));
+                        cap.doubleValue(), pass.state().get(Keys.COST_ALLOWANCE).orElse(0.0)))
+                .filter(allowed -> Meter.reaches(spent(), allowed));
     }
 
     public double spent() {
@@ -60,22 +63,30 @@ public record Budgets(Pass pass) {
     }
 
     /** Charged with a run's result, so that a run that was paused or killed costs no retry. */
-    void spendRetry() {
-        var state = pass.state();
+    void spendRetry(PinnedState state) {
         if (state.has(Keys.RETRIES_GRANTED)) {
             state.set(Keys.RETRIES_GRANTED, 0);
         } else if (pass.setting(Setting.MAX_RETRIES_PER_DAY) <= 0) {
             state.clear(Keys.RETRY_WINDOW, Keys.RETRIES);
             return;
         } else if (windowOver()) {
-            startWindow();
+            startWindow(state);
         }
         state.increment(Keys.RETRIES);
     }
 
+    /** The day's count of fresh starts, this launch included. */
+    Optional<Integer> retriesWith(Launch launch) {
+        var state = pass.state().copy();
+        if (launch.budgeted()) {
+            spendRetry(state);
+        }
+        return state.get(Keys.RETRIES);
+    }
+
     /** Buys one fresh run past the daily cap. */
     public void grantRetry() {
-        startWindow();
+        startWindow(pass.state());
         pass.state().set(Keys.RETRIES_GRANTED, 1);
         pass.state().clear(Keys.RETRY_CAP_STAGE);
     }
@@ -100,9 +111,9 @@ public record Budgets(Pass pass) {
                 .orElse(true);
     }
 
-    private void startWindow() {
-        pass.state().set(Keys.RETRY_WINDOW, pass.now());
-        pass.state().set(Keys.RETRIES, 0);
+    private void startWindow(PinnedState state) {
+        state.set(Keys.RETRY_WINDOW, pass.now());
+        state.set(Keys.RETRIES, 0);
     }
 
     private Step parkOnRetries() {
@@ -115,10 +126,5 @@ public record Budgets(Pass pass) {
                                 .formatted(pass.setting(Setting.MAX_RETRIES_PER_DAY), new Ledger(pass).used(), stage),
                         "Reply `/orchestrator continue` to allow one more.")
                 .emit(new Event.RetryCap(Event.Phase.DELIVERED));
-    }
-
-    private Step displace(Park park, String notice, String wayOut) {
-        pass.state().set(Keys.DISPLACED_PARK, Keys.DisplacedPark.of(pass.state()));
-        return pass.parks().park(park, notice, wayOut);
     }
 }

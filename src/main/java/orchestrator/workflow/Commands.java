@@ -1,22 +1,33 @@
 package orchestrator.workflow;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import orchestrator.config.Setting;
+import orchestrator.git.GitFailure;
 import orchestrator.git.Worktree;
 import orchestrator.process.Child;
 import orchestrator.process.Command;
 import orchestrator.process.Tail;
 import orchestrator.state.Evidence;
+import orchestrator.state.Key;
 import orchestrator.state.Park;
 import orchestrator.text.Disk;
 import orchestrator.text.Text;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Runs the operator's shell commands in a worktree: confined like an agent, and without the model's keys. */
 public record Commands(Pass pass) {
-    private static final int KEPT_OUTPUT = 4096;
+    private static final Logger LOG = LoggerFactory.getLogger(Commands.class);
+    private static final int KEPT_BYTES = 4096;
+
+    /** The newest comment when setup failed. Only a later one asks for another try. */
+    public static final Key<Long> SETUP_FAILED_AFTER =
+            Key.of("setup_failed_after_comment_id", Long.class).removable();
 
     /** What came of the verify commands. */
     public sealed interface Verified {
@@ -71,23 +82,51 @@ public record Commands(Pass pass) {
                 return Optional.of("The worktree could not be prepared: " + describe("setup", ended));
             }
         }
+        if (!pass.setting(Setting.SETUP_COMMANDS).isEmpty()
+                && !worktree.changes().isEmpty()) {
+            LOG.warn("{}: the worktree is not clean after SETUP_COMMANDS. What they make belongs in .gitignore", pass);
+        }
         Disk.write(done, "");
         return Optional.empty();
     }
 
+    /** The comments that the run was for stay unread, so they must not be what lifts this park. */
+    Step parkOnSetup(String notice) {
+        pass.thread(pass.number()).forEach(comment -> pass.state().raise(SETUP_FAILED_AFTER, comment.id()));
+        return pass.parks().displace(Park.SETUP_FAILED, notice, "Once that is mended, reply `/orchestrator continue`.");
+    }
+
     private Optional<Verified.Failed> changed(Worktree worktree, String head, String when) {
-        if (!worktree.head().equals(head)) {
+        List<String> paths;
+        try {
+            paths = worktree.changes();
+        } catch (GitFailure e) {
             return Optional.of(new Verified.Failed(
-                    Park.VERIFY_HEAD_CHANGED,
-                    "HEAD moved from %s to %s %s. A verify command must not commit."
-                            .formatted(head, worktree.head(), when)));
+                    Park.VERIFY_DIRTY,
+                    "Git could not tell whether the checkout was clean " + when + ".\n\n"
+                            + pass.quoting().output(String.valueOf(e.getMessage()))));
         }
-        return Optional.of(worktree.changes())
-                .filter(paths -> !paths.isEmpty())
-                .map(paths -> new Verified.Failed(
-                        Park.VERIFY_DIRTY,
-                        "The checkout had uncommitted changes " + when + ". Build output belongs in `.gitignore`.\n\n"
-                                + pass.quoting().paths(paths)));
+        if (!paths.isEmpty()) {
+            return Optional.of(new Verified.Failed(
+                    Park.VERIFY_DIRTY,
+                    "The checkout had uncommitted changes " + when + ". Build output belongs in `.gitignore`.\n\n"
+                            + pass.quoting().paths(paths)));
+        }
+        return Optional.of(worktree.head())
+                .filter(now -> !now.equals(head))
+                .map(now -> new Verified.Failed(
+                        Park.VERIFY_HEAD_CHANGED,
+                        "HEAD moved from %s to %s %s. A verify command must not commit.".formatted(head, now, when)));
+    }
+
+    /** The last bytes of the text, from the start of a character. */
+    private static String end(String text) {
+        var bytes = text.getBytes(UTF_8);
+        int start = Math.max(0, bytes.length - KEPT_BYTES);
+        while (start < bytes.length && (bytes[start] & 0xC0) == 0x80) {
+            start++;
+        }
+        return new String(bytes, start, bytes.length - start, UTF_8);
     }
 
     private String describe(String kind, Ended ended) {
@@ -115,8 +154,7 @@ public record Commands(Pass pass) {
                         output::drain,
                         () -> false);
         services.sandbox().checkRunning();
-        var printed = Text.tail(secrets.redact(output.text() + exit.errors()), KEPT_OUTPUT)
-                .stripTrailing();
+        var printed = end(secrets.redact(output.text() + exit.errors())).stripTrailing();
         return new Ended(new Evidence.Ran(command, exit.status(), printed), exit.cause() == Child.Cause.OVERDUE);
     }
 }

@@ -47,7 +47,7 @@ public final class DailySpend {
         return configuration
                 .settings()
                 .get(Setting.MAX_COST_PER_DAY_USD)
-                .filter(cap -> today().usd >= cap.doubleValue() - 1e-9)
+                .filter(cap -> Meter.reaches(today().usd, cap.doubleValue()))
                 .map(cap -> LocalDate.now(clock)
                         .plusDays(1)
                         .atStartOfDay(clock.getZone())

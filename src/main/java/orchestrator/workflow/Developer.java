@@ -1,8 +1,10 @@
 package orchestrator.workflow;
 
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import orchestrator.git.GitFailure;
 import orchestrator.github.PullRequest;
 import orchestrator.state.Keys;
 import orchestrator.state.Markers;
@@ -15,22 +17,27 @@ import orchestrator.workflow.effect.PostComment;
 
 /** The issue's one developer session, which implements, fixes, documents and resolves conflicts. */
 public record Developer(Pass pass) {
+    private static final String ASKS = "The developer needs your input:";
+
     /** Resumes the session on a prompt. Where there is none to resume, a new one is first told where things stand. */
     public Step resume(Task task, String promptName, Map<String, ?> values, Quoted quoted) {
         var prompts = pass.prompts();
         var prompt = Text.paragraphs(
                 prompts.render(promptName, values), diverged(task) ? prompts.render("parts/diverged") : "");
-        return Step.none()
-                .launch(Launch.resume(
-                        task, prompt, Text.paragraphs(prompts.render("parts/new-session"), prompt), quoted));
+        var afresh = Text.paragraphs(
+                prompts.render("parts/new-session"), prompt.replace(prompts.issue(), "(The issue is shown above.)"));
+        return Step.none().launch(Launch.resume(task, prompt, afresh, quoted));
     }
 
     /** Answers a park with people's replies, or retries it on a bare continue. */
     public Step onReply(Task task, Supplier<Step> silent) {
         return pass.parks()
                 .await(
-                        input ->
-                                resume(task, "reply", Map.of("replies", Text.blockquote(input.text())), input.quoted()),
+                        input -> resume(
+                                task,
+                                "reply",
+                                Map.of("replies", Text.blockquote(input.text()), "notice", whyStopped()),
+                                input.quoted()),
                         input -> resume(task, "retry", Map.of(), input.leadingControls()),
                         silent);
     }
@@ -68,8 +75,7 @@ public record Developer(Pass pass) {
             return pass.parks()
                     .park(
                             Park.AGENT_QUESTION,
-                            "The developer needs your input:\n\n"
-                                    + pass.quoting().words(run.outcome().reply()),
+                            ASKS + "\n\n" + pass.quoting().words(run.outcome().reply()),
                             "Reply here to answer.");
         }
         state.increment(Keys.SILENT_PARKS);
@@ -83,10 +89,29 @@ public record Developer(Pass pass) {
         return pass.parks().park(park, run.trouble(pass));
     }
 
+    /** Whether git can show that the checkout has no uncommitted changes. */
+    public boolean tidy() {
+        try {
+            return pass.checkouts().open().changes().isEmpty();
+        } catch (GitFailure unreadable) {
+            return false;
+        }
+    }
+
     /** Parks when the checkout has uncommitted changes, which are never published and never thrown away. */
     public Optional<Step> parkIfUntidy(Park park) {
         var worktree = pass.checkouts().open();
-        var changes = worktree.changes();
+        List<String> changes;
+        try {
+            changes = worktree.changes();
+        } catch (GitFailure e) {
+            return Optional.of(pass.parks()
+                    .park(
+                            park == Park.UNTIDY_RUN ? Park.UNREADABLE_RUN : park,
+                            "Git can't tell whether the checkout is clean, so I published nothing:\n\n"
+                                    + pass.quoting().output(String.valueOf(e.getMessage())),
+                            "Reply here to have the developer repair it."));
+        }
         return changes.isEmpty()
                 ? Optional.empty()
                 : Optional.of(pass.parks()
@@ -95,6 +120,16 @@ public record Developer(Pass pass) {
                                 "The checkout has uncommitted changes, so I published nothing:\n\n"
                                         + pass.quoting().paths(changes),
                                 "Reply here to have the developer commit or remove them."));
+    }
+
+    /** A reply such as "please fix that" means nothing to a developer who never saw the notice that it answers. */
+    private String whyStopped() {
+        return pass.conversation()
+                .lastNotice()
+                .filter(notice -> !notice.startsWith(ASKS)
+                        && pass.state().park().map(Park::lift).equals(Optional.of(Park.Lift.ANSWER)))
+                .map(notice -> pass.prompts().render("parts/notice", Map.of("text", Text.blockquote(notice))))
+                .orElse("");
     }
 
     private boolean diverged(Task task) {

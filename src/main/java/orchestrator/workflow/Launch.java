@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param quoted what the run settles, if it gets as far as reading its prompt
  * @param budgeted whether it counts against the daily retry budget
  * @param secondTry whether it repeats a run that failed for a reason that is worth one more
+ * @param headBefore where the first try began, if that committed: its commits count as this run's
  */
 public record Launch(
         Task task,
@@ -18,20 +19,22 @@ public record Launch(
         String freshPrompt,
         Quoted quoted,
         boolean budgeted,
-        boolean secondTry) {
+        boolean secondTry,
+        @Nullable String headBefore) {
     public static Launch fresh(Task task, String prompt, Quoted quoted) {
-        return new Launch(task, null, prompt, quoted, false, false);
+        return new Launch(task, null, prompt, quoted, false, false, null);
     }
 
     public static Launch resume(Task task, String resumePrompt, String freshPrompt, Quoted quoted) {
-        return new Launch(task, resumePrompt, freshPrompt, quoted, false, false);
+        return new Launch(task, resumePrompt, freshPrompt, quoted, false, false, null);
     }
 
     public Launch onDailyBudget() {
-        return new Launch(task, resumePrompt, freshPrompt, quoted, true, secondTry);
+        return new Launch(task, resumePrompt, freshPrompt, quoted, true, secondTry, headBefore);
     }
 
-    Launch again(@Nullable String prompt) {
-        return new Launch(task, prompt, freshPrompt, quoted, budgeted, true);
+    Launch again(Run firstTry, @Nullable String prompt) {
+        return new Launch(
+                task, prompt, freshPrompt, quoted, budgeted, true, firstTry.committed() ? firstTry.headBefore() : null);
     }
 }

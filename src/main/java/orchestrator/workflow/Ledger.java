@@ -32,22 +32,26 @@ public record Ledger(Pass pass) {
                 allowance(),
                 used(),
                 role,
-                reservation.map(held -> Text.head(held, 12) + "-" + used()).orElse(null));
+                reservation.map(held -> reservationId(held, used())).orElse(null));
     }
 
-    boolean exhausted() {
-        return allowance() > 0 && used() >= allowance() && !prepaid();
+    static String reservationId(String fingerprint, int number) {
+        return Text.head(fingerprint, 12) + "-" + number;
     }
 
-    String fingerprint(Seat seat, Optional<String> session) {
-        var spec = seat.spec(pass);
+    boolean refuses(Launch launch) {
+        return allowance() > 0 && used() >= allowance() && !prepaid(launch);
+    }
+
+    private String fingerprint(Launch launch) {
+        var seat = launch.task().seat();
         return fingerprint(
                 seat.role(),
                 pass.label().orElseThrow(),
-                spec,
-                session,
-                pass.state().get(Keys.REVIEW_ROUND),
-                pass.state().get(Keys.RETRIES));
+                seat.spec(pass),
+                seat.resumedBy(pass, launch),
+                Optional.of(pass.state().count(Keys.REVIEW_ROUND)),
+                new Budgets(pass).retriesWith(launch));
     }
 
     static String fingerprint(
@@ -68,13 +72,13 @@ public record Ledger(Pass pass) {
     }
 
     /** One write says "started"; a note in the spool says "not yet" until the process is about to exist. */
-    Step charge(Role role, String fingerprint) {
+    Step charge(Launch launch) {
         var state = pass.state();
-        state.set(Keys.RUNS_CHARGED, used() + (prepaid() ? 0 : 1));
+        state.set(Keys.RUNS_CHARGED, used() + (prepaid(launch) ? 0 : 1));
         state.set(Keys.RESERVATION, Keys.Reservation.STARTED);
-        state.set(Keys.RUN_FINGERPRINT, fingerprint);
+        state.set(Keys.RUN_FINGERPRINT, fingerprint(launch));
         pass.project().spool().put(pass.number(), Spool.Item.CHARGE, used());
-        return Step.none().emit(event(Event.Phase.RESERVED, role));
+        return Step.none().emit(event(Event.Phase.RESERVED, launch.task().seat().role()));
     }
 
     void starting(Role role) {
@@ -92,8 +96,9 @@ public record Ledger(Pass pass) {
     }
 
     /** Whether the last charge was for a process that never came to exist. */
-    private boolean prepaid() {
-        return pass.state().holds(Keys.RESERVATION, Keys.Reservation.RESERVED)
+    private boolean prepaid(Launch launch) {
+        return (pass.state().holds(Keys.RESERVATION, Keys.Reservation.RESERVED)
+                        && pass.state().holds(Keys.RUN_FINGERPRINT, fingerprint(launch)))
                 || (pass.state().has(Keys.RESERVATION)
                         && pass.project()
                                 .spool()

@@ -7,17 +7,26 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
 import orchestrator.config.Backend;
+import orchestrator.config.Setting;
 import orchestrator.event.Cost;
 import orchestrator.event.Usage;
 import orchestrator.state.Keys;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Adds up what an issue's runs used, each run once. */
 public record Meter(Pass pass) {
+    private static final Logger LOG = LoggerFactory.getLogger(Meter.class);
     private static final int KEPT_SESSIONS = 6;
 
     public static String dollars(double amount) {
         return String.format(Locale.ROOT, "$%.2f", amount);
+    }
+
+    /** Sums of fractions of a cent are not exact. */
+    static boolean reaches(double spent, double cap) {
+        return spent >= cap - 1e-9;
     }
 
     /** Empty when some run's cost is unknown. */
@@ -50,6 +59,13 @@ public record Meter(Pass pass) {
         state.set(Keys.TOKENS, state.mark(Keys.TOKENS) + usage.sum(Usage.Part::tokens));
         if (cost.usd() != null) {
             state.set(Keys.COST, Math.round((state.get(Keys.COST).orElse(0.0) + cost.usd()) * 1e9) / 1e9);
+        } else if (cost.source() == Cost.Source.UNKNOWN_PRICE
+                && Stream.of(Setting.MAX_COST_PER_ISSUE_USD, Setting.MAX_COST_PER_DAY_USD)
+                        .anyMatch(cap -> pass.setting(cap).isPresent())) {
+            LOG.warn(
+                    "{}: no price is known for `{}`, so its run counts toward no spending cap",
+                    pass,
+                    run.spec().text());
         }
         state.set(
                 Keys.COST_SOURCES,

@@ -59,6 +59,12 @@ public final class Parks {
                 .emit(event(park));
     }
 
+    /** Parks in place of a run that can't start. The park that the run was to answer is kept for afterwards. */
+    Step displace(Park park, String notice, String wayOut) {
+        pass.state().set(Keys.DISPLACED_PARK, Keys.DisplacedPark.of(pass.state()));
+        return park(park, notice, wayOut);
+    }
+
     /** Whether this step is a park's own retry. */
     public boolean retrying() {
         return retrying.isPresent();
@@ -90,10 +96,13 @@ public final class Parks {
     }
 
     public Step refuseContinue(Input input) {
-        input.quoted().markRead(pass.state());
+        input.quoted().commentsOnly().markRead(pass.state());
         return Step.none()
-                .say(":information_source: `/orchestrator continue` only retries a run that failed. "
-                        + "This issue needs an answer: reply with what the agent should do.");
+                .then(new PostComment(
+                        pass.number(),
+                        ":information_source: %s `/orchestrator continue` only retries a run that failed. This issue needs an answer: reply with what the agent should do."
+                                .formatted(pass.project().target().settings().mentions()),
+                        PostComment.Purpose.NOTICE));
     }
 
     /** Takes the stage's step, unless a park that is lifted the same way in every stage still stands. */
@@ -129,7 +138,9 @@ public final class Parks {
                 return step.retryLater();
             }
             standing.restore(state);
-            return step.pin(PinnedState::unpark).then(followUp(park));
+            // Whether a new adjudicator does better is not known until it has run.
+            boolean unproved = step.launch().map(Launch::task).equals(Optional.of(Task.ADJUDICATE));
+            return step.pin(PinnedState::unpark).then(unproved ? Step.none() : followUp(park));
         } finally {
             retrying = Optional.empty();
         }

@@ -2,6 +2,7 @@ package orchestrator.workflow;
 
 import static java.util.stream.Collectors.joining;
 
+import java.util.Arrays;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -21,12 +22,23 @@ public record Prompts(Pass pass) {
 
     /** A file names a value as {{value}}, and includes another file as {{> file}}. */
     public String render(String name, Map<String, ?> values) {
-        var template = Disk.resource("prompts/" + name + ".md").strip();
+        // A value that stands alone and is empty leaves no gap.
+        var paragraphs = Arrays.stream(
+                        Disk.resource("prompts/" + name + ".md").strip().split("\n\n", -1))
+                .map(paragraph -> fill(paragraph, values));
+        return Text.paragraphs(paragraphs.toArray(String[]::new)).strip();
+    }
+
+    private String fill(String template, Map<String, ?> values) {
         return PLACEHOLDER
                 .matcher(template)
                 .replaceAll(found -> Matcher.quoteReplacement(
-                        found.group(1).isEmpty() ? value(found.group(2), values) : render(found.group(2), values)))
-                .strip();
+                        found.group(1).isEmpty() ? value(found.group(2), values) : render(found.group(2), values)));
+    }
+
+    /** The issue and its conversation, as prompts show them. */
+    String issue() {
+        return render("parts/issue");
     }
 
     private String value(String name, Map<String, ?> values) {
@@ -46,6 +58,7 @@ public record Prompts(Pass pass) {
                         .orElse("(no prior comments)");
             case "base" -> target.baseRef();
             case "remote_branch" -> target.remote() + "/" + pass.branch();
+            case "required_checks" -> requiredChecks();
             case "host_notes" -> Text.paragraphs(otherRepositories(), operatorInstructions());
             default -> throw new IllegalArgumentException("no value for {{" + name + "}}");
         };
@@ -70,6 +83,13 @@ public record Prompts(Pass pass) {
                                 + (others.size() > MAX_OTHER_REPOSITORIES
                                         ? "\n- and " + (others.size() - MAX_OTHER_REPOSITORIES) + " more"
                                         : "")));
+    }
+
+    private String requiredChecks() {
+        var commands = pass.setting(Setting.VERIFY_COMMANDS);
+        return commands.isEmpty()
+                ? ""
+                : render("parts/required-checks", Map.of("commands", Text.codeBlock(String.join("\n", commands))));
     }
 
     private String operatorInstructions() {

@@ -50,20 +50,27 @@ public record Run(
         var who = "The " + Text.lower(task().seat().role().name()) + " (`" + spec.backend() + "`) ";
         var what = switch (outcome.ending()) {
             case TIMED_OUT -> "ran out of time, or went silent for too long, and was stopped.";
-            case OUT_OF_QUOTA -> "has reached its account's usage limit. It can go on once that has reset.";
+            case OUT_OF_QUOTA ->
+                "has reached its account's usage limit (" + exitCode() + "). It can go on once that has reset.";
             case PROVIDER_FAILED -> "could not reach its model: the provider is overloaded or failing.";
             case SIGNED_OUT -> "is not signed in. On the daemon's host and as its user, " + signIn() + ".";
             case SESSION_LOST -> "could not use its session, which is unknown or too long for the model.";
             case UNFINISHED_STEPS ->
-                "ended while one of its commands was still running (exit code " + outcome.exit() + ").";
-            case FAILED, INTERRUPTED -> "failed with exit code " + outcome.exit() + ".";
-            case FINISHED -> "ended without a word (exit code " + outcome.exit() + ").";
+                "ended while one of its commands was still running (" + exitCode()
+                        + "), so I did not accept its result.";
+            case FAILED, INTERRUPTED -> "failed (" + exitCode() + ").";
+            case FINISHED -> "ended without a word (" + exitCode() + ").";
         };
         var quoting = pass.quoting();
         return Text.paragraphs(
                 who + what,
                 outcome.failure().isBlank() ? "" : quoting.words(outcome.failure()),
                 outcome.failure().contains(outcome.errors()) ? "" : quoting.output(outcome.errors()));
+    }
+
+    private String exitCode() {
+        boolean failedQuietly = outcome.exit() == 0 && !ended(Ending.FINISHED);
+        return "exit code " + outcome.exit() + (failedQuietly ? ", counted as 1" : "");
     }
 
     private String signIn() {

@@ -1,6 +1,7 @@
 package orchestrator.workflow;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import java.util.List;
 import java.util.Map;
@@ -11,8 +12,8 @@ import orchestrator.config.Setting;
 import orchestrator.event.Event;
 import orchestrator.git.Worktree;
 import orchestrator.github.PullRequest;
+import orchestrator.state.Key;
 import orchestrator.state.Keys;
-import orchestrator.state.Park;
 import orchestrator.state.PinnedState;
 import orchestrator.text.Text;
 import orchestrator.workflow.conversation.Input;
@@ -28,6 +29,10 @@ final class Runs {
 
     /** The longest prompt; codex takes no more than 1,048,576 characters. */
     private static final int MAX_PROMPT = 1_000_000;
+
+    /** The issue's text went to a run that failed, perhaps before its agent saw it. */
+    private static final Key<Boolean> ISSUE_UNDELIVERED =
+            Key.of("undelivered_issue_text", Boolean.class).removable();
 
     private final Pass pass;
     private final PinnedState state;
@@ -124,18 +129,18 @@ final class Runs {
             var setupFailure = new Commands(pass).setUp(worktree);
             if (setupFailure.isPresent()) {
                 state.revertTo(undecided);
-                return new Admission(pass.parks().park(Park.SETUP_FAILED, setupFailure.get()), () -> {}, slot);
+                return new Admission(new Commands(pass).parkOnSetup(setupFailure.get()), () -> {}, slot);
             }
             var seat = launch.task().seat();
-            var session = seat.take(pass, launch.resumePrompt() != null);
-            var fingerprint = ledger.fingerprint(seat, session);
+            var session = seat.resumedBy(pass, launch);
+            var charged = step.then(ledger.charge(launch));
+            seat.take(pass, launch);
             var requirements = pass.conversation().requirements().hash();
             var builtOn = pass.findPull()
                     .filter(PullRequest::open)
                     .map(PullRequest::head)
                     .filter(head -> pass.history().contains(worktree.head(), head))
                     .orElse("");
-            var charged = step.then(ledger.charge(seat.role(), fingerprint));
             return new Admission(charged, () -> execute(launch, worktree, session, requirements, builtOn), slot);
         } catch (RuntimeException e) {
             slot.close();
@@ -158,7 +163,7 @@ final class Runs {
                 spec.text(),
                 session.orElse(null),
                 state.count(Keys.REVIEW_ROUND),
-                state.count(Keys.RETRIES));
+                new Budgets(pass).retriesWith(launch).orElse(0));
         var origin = pass.origin();
         var before = worktree.head();
 
@@ -184,7 +189,7 @@ final class Runs {
                 spec,
                 session.orElse(null),
                 requirements,
-                before,
+                requireNonNullElse(launch.headBefore(), before),
                 builtOn,
                 after,
                 outcome);
@@ -218,23 +223,32 @@ final class Runs {
         var earlier = owed.isEmpty()
                 ? ""
                 : pass.prompts().render("parts/undelivered", Map.of("comments", Text.blockquote(Input.text(owed))));
-        return Text.cut(pass.quoting().secrets().redact(Text.paragraphs(earlier, prompt)), MAX_PROMPT);
+        boolean issueOwed = resumed
+                && launch.task().seat() == Seat.DEVELOPER
+                && state.is(ISSUE_UNDELIVERED)
+                && !prompt.contains(pass.prompts().issue());
+        var issue = issueOwed ? pass.prompts().render("parts/undelivered-issue") : "";
+        return Text.cut(pass.quoting().secrets().redact(Text.paragraphs(issue, earlier, prompt)), MAX_PROMPT);
     }
 
     private Optional<Launch> secondTry(Run run, Worktree worktree) {
         var seat = run.task().seat();
-        if (run.launch().secondTry() || !pass.issue().open() || run.committed()) {
+        boolean ended = !pass.issue().open()
+                || (run.label().published()
+                        && pass.findPull().filter(PullRequest::open).isEmpty());
+        if (run.launch().secondTry() || ended) {
             return Optional.empty();
         }
         if (run.ended(Ending.SESSION_LOST) && run.resumed() != null) {
             seat.dropSession(pass);
-            return Optional.of(run.launch().again(null));
+            return Optional.of(run.launch().again(run, null));
         }
         boolean leftACommandRunning = run.ended(Ending.UNFINISHED_STEPS)
                 && seat == Seat.DEVELOPER
+                && !run.committed()
                 && seat.session(state).isPresent();
         return leftACommandRunning && worktree.changes().isEmpty()
-                ? Optional.of(run.launch().again(pass.prompts().render("unfinished-steps")))
+                ? Optional.of(run.launch().again(run, pass.prompts().render("unfinished-steps")))
                 : Optional.empty();
     }
 
@@ -245,14 +259,21 @@ final class Runs {
             // The agent may never have seen these words. They are marked read, or they would lift the park that
             // follows.
             pass.conversation().oweAgain(quoted);
+            if (run.task().seat() == Seat.DEVELOPER
+                    && (run.resumed() == null
+                            || state.get(Keys.REQUIREMENTS)
+                                    .filter(pass.conversation().requirements()::editedSince)
+                                    .isPresent())) {
+                state.set(ISSUE_UNDELIVERED, true);
+            }
         } else if (run.task() != Task.REVIEW) {
-            state.clear(Keys.UNDELIVERED);
+            state.clear(Keys.UNDELIVERED, ISSUE_UNDELIVERED);
         }
         quoted.markRead(state);
         state.unpark();
         state.clear(Keys.NEEDS_SIGN_IN);
         if (run.launch().budgeted()) {
-            new Budgets(pass).spendRetry();
+            new Budgets(pass).spendRetry(state);
         }
         pass.noteRun(Optional.of(run));
     }

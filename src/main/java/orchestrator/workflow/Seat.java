@@ -1,9 +1,9 @@
 package orchestrator.workflow;
 
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import orchestrator.agent.Ending;
 import orchestrator.config.AgentSpec;
 import orchestrator.config.Backend;
@@ -28,6 +28,8 @@ public enum Seat {
             Key.of("review_agent", AgentSpec.class),
             Key.of("last_review_session_id", String.class),
             Keys.LAST_REVIEW_AT);
+
+    private static final int MAX_FAILURES_IN_A_ROW = 2;
 
     private final Role role;
     private final Setting<AgentSpec> setting;
@@ -67,17 +69,20 @@ public enum Seat {
     }
 
     public Optional<String> session(PinnedState state) {
-        var retired =
-                state.get(Keys.DEV_RETIREMENT).map(Keys.Retirement::sessionIds).orElse(List.of());
+        boolean replacementOwed = this == DEVELOPER
+                && state.written(Keys.DEV_RETIREMENT)
+                && state.get(Keys.DEV_RETIREMENT)
+                        .map(Keys.Retirement::recoveryPending)
+                        .orElse(true);
         return state.get(session)
                 .or(() -> this == DEVELOPER ? state.get(Keys.LEGACY_CODEX_SESSION) : Optional.empty())
-                .filter(id -> id.matches("\\w[\\w.:-]*") && !retired.contains(id));
+                .filter(id -> !replacementOwed && usable(state, id));
     }
 
     /** Forgets the session and keeps the spec. */
     public void dropSession(Pass pass) {
         var state = pass.state();
-        if (this == DEVELOPER && session(state).isPresent()) {
+        if (this == DEVELOPER && (state.has(spec) || state.has(Keys.LEGACY_CODEX_SESSION))) {
             state.set(spec, spec(pass));
             state.clear(Keys.LEGACY_CODEX_SESSION);
             state.set(Keys.DEV_RESUMES, 0);
@@ -86,40 +91,58 @@ public enum Seat {
         state.clear(session);
     }
 
-    /** Locks the spec, and gives the session that a launch resumes. A worn-out developer session is replaced. */
-    Optional<String> take(Pass pass, boolean resume) {
-        var state = pass.state();
-        state.set(spec, spec(pass));
-        int most = pass.setting(Setting.DEV_SESSION_MAX_RESUMES);
-        boolean wornOut = this == DEVELOPER
-                && ((most > 0 && state.count(Keys.DEV_RESUMES) >= most) || state.count(Keys.SILENT_PARKS) >= 2);
-        if (!resume || wornOut) {
+    /** The session that a launch resumes. A worn-out developer session is replaced, though not between two tries. */
+    Optional<String> resumedBy(Pass pass, Launch launch) {
+        return launch.resumePrompt() == null || (wornOut(pass) && !launch.secondTry())
+                ? Optional.empty()
+                : session(pass.state());
+    }
+
+    /** Locks the spec, and forgets a session that the launch does not resume. */
+    void take(Pass pass, Launch launch) {
+        if (resumedBy(pass, launch).isEmpty()
+                && (pass.state().has(session) || session(pass.state()).isPresent() || wornOut(pass))) {
             dropSession(pass);
         }
-        return session(state);
+        pass.state().set(spec, spec(pass));
     }
 
     /** Records the session that a run had. */
     void leave(Pass pass, Run run) {
         var state = pass.state();
-        var id = Optional.ofNullable(run.outcome().session());
+        var id = Optional.ofNullable(run.outcome().session())
+                .or(() -> Optional.ofNullable(run.resumed()))
+                .filter(value -> usable(state, value));
         state.set(stamp, pass.now());
         id.ifPresent(value -> state.set(session, value));
         if (this != DEVELOPER) {
             return;
         }
         state.set(Keys.DEV_RESUMES, run.resumed() == null ? 0 : state.count(Keys.DEV_RESUMES) + 1);
-        var retired = new ArrayList<>(
-                state.get(Keys.DEV_RETIREMENT).map(Keys.Retirement::sessionIds).orElse(List.of()));
         // An agy conversation that hit its quota keeps failing after the reset.
-        if (run.spec().backend() == Backend.AGY && run.outcome().ending() == Ending.OUT_OF_QUOTA) {
-            session(state).ifPresent(retired::add);
+        if (run.spec().backend() == Backend.AGY && run.ended(Ending.OUT_OF_QUOTA)) {
+            var retired = Stream.concat(retired(state).stream(), id.stream()).toList();
             dropSession(pass);
             state.set(Keys.DEV_RETIREMENT, new Keys.Retirement(retired, "quota", true));
-        } else if (session(state).isPresent()) {
-            state.get(Keys.DEV_RETIREMENT)
-                    .ifPresent(
-                            old -> state.set(Keys.DEV_RETIREMENT, new Keys.Retirement(retired, old.reason(), false)));
+        } else if (id.isPresent() && state.written(Keys.DEV_RETIREMENT)) {
+            var reason = state.get(Keys.DEV_RETIREMENT).map(Keys.Retirement::reason);
+            state.set(Keys.DEV_RETIREMENT, new Keys.Retirement(retired(state), reason.orElse(null), false));
         }
+    }
+
+    private boolean wornOut(Pass pass) {
+        int most = pass.setting(Setting.DEV_SESSION_MAX_RESUMES);
+        return this == DEVELOPER
+                && ((most > 0 && pass.state().count(Keys.DEV_RESUMES) >= most)
+                        || pass.state().count(Keys.SILENT_PARKS) >= MAX_FAILURES_IN_A_ROW);
+    }
+
+    /** An id goes on a command line, where it must not read as an option. */
+    private static boolean usable(PinnedState state, String id) {
+        return id.matches("\\w[\\w.:-]*") && !retired(state).contains(id);
+    }
+
+    private static List<String> retired(PinnedState state) {
+        return state.get(Keys.DEV_RETIREMENT).map(Keys.Retirement::sessionIds).orElse(List.of());
     }
 }

@@ -1,8 +1,11 @@
 package orchestrator.stage.guard;
 
 import java.util.Optional;
+import java.util.stream.Stream;
+import orchestrator.github.Comment;
 import orchestrator.state.Label;
 import orchestrator.state.Markers;
+import orchestrator.state.Park;
 import orchestrator.workflow.Guard;
 import orchestrator.workflow.Pass;
 import orchestrator.workflow.Step;
@@ -10,38 +13,63 @@ import orchestrator.workflow.conversation.OperatorCommand;
 import orchestrator.workflow.conversation.Surface;
 import orchestrator.workflow.effect.PostComment;
 
-/** Answers a mistyped command, once, with what to type. */
+/** Answers a comment that will not do what its writer meant, once, with what to type. */
 public final class CommandHints implements Guard {
+    private record Hint(int on, Comment comment, String text) {
+        String receipt() {
+            return Markers.receipt("hint " + comment.id());
+        }
+    }
+
     @Override
     public Optional<Step> check(Pass pass) {
         if (!pass.hasPinnedComment() || pass.label().map(Label::ended).orElse(true)) {
             return Optional.empty();
         }
-        return pass.conversation().unread().items().stream()
+        var commands = pass.conversation().unread().items().stream()
                 .filter(item -> item.surface() == Surface.ISSUE || item.surface() == Surface.PULL)
-                .flatMap(item -> {
-                    int on = item.surface() == Surface.ISSUE
-                            ? pass.number()
-                            : pass.pull().number();
-                    var receipt = Markers.receipt("hint " + item.comment().id());
-                    return hint(item.comment().body())
-                            .filter(text -> pass.said(on, receipt).isEmpty())
-                            .map(text -> PostComment.once(pass, on, ":information_source: " + text, receipt)
-                                    .again())
-                            .stream();
-                })
-                .findFirst();
+                .flatMap(item -> hint(pass, item.comment().body()).stream()
+                        .map(text -> new Hint(
+                                item.surface() == Surface.ISSUE
+                                        ? pass.number()
+                                        : pass.pull().number(),
+                                item.comment(),
+                                text)));
+        var quotes = pass.conversation().mistakenForOurs().stream()
+                .map(
+                        comment -> new Hint(
+                                pass.number(),
+                                comment,
+                                "Your reply quotes my hidden marker, so I can't tell it from my own comments. Please post it again without the quote."));
+        return Stream.concat(commands, quotes)
+                .filter(hint -> pass.said(hint.on, hint.receipt()).isEmpty())
+                .findFirst()
+                .map(hint -> PostComment.once(pass, hint.on, ":information_source: " + hint.text, hint.receipt())
+                        .again());
     }
 
-    private static Optional<String> hint(String body) {
+    private static Optional<String> hint(Pass pass, String body) {
         var authorize = OperatorCommand.AUTHORIZE_OVERSIZED;
         if (authorize.in(body).isPresent() && !authorize.bare(body)) {
             return Optional.of("That command counts only as a comment of its own, with nothing else in it: `"
                     + authorize.example() + "`");
         }
         return OperatorCommand.nearMiss(body)
+                .or(() ->
+                        pass.state().park().flatMap(CommandHints::onlyWayOut).filter(command -> command.buriedIn(body)))
                 .map(meant ->
                         "I did not take that as a command. If you meant one, type it on a line of its own, like this: `"
                                 + meant.example() + "`");
+    }
+
+    /** Under any other park, words around a command reach an agent and need no hint. */
+    private static Optional<OperatorCommand> onlyWayOut(Park park) {
+        return switch (park) {
+            case RETRY_CAP, REVIEWER_USAGE_LIMIT -> Optional.of(OperatorCommand.CONTINUE);
+            case AGENT_RUN_LIMIT -> Optional.of(OperatorCommand.ADD_AGENT_RUNS);
+            case COST_LIMIT -> Optional.of(OperatorCommand.ADD_BUDGET);
+            case REVIEW_CAP -> Optional.of(OperatorCommand.ADD_REVIEW_ROUNDS);
+            default -> Optional.empty();
+        };
     }
 }

@@ -5,6 +5,7 @@ import orchestrator.github.PullRequest;
 import orchestrator.state.Keys;
 import orchestrator.state.Label;
 import orchestrator.state.Park;
+import orchestrator.state.late.LateCycle;
 import orchestrator.workflow.Finish;
 import orchestrator.workflow.Guard;
 import orchestrator.workflow.Pass;
@@ -14,7 +15,11 @@ import orchestrator.workflow.Step;
 public final class Endings implements Guard {
     @Override
     public Optional<Step> check(Pass pass) {
-        if (pass.wears(Label.QUESTION, Label.DISCUSSION)) {
+        // A candidate that the size gate holds has its label put back, whatever a person has moved it to.
+        boolean heldBySize = pass.issue().open()
+                && !pass.state().has(Keys.PULL)
+                && LateCycle.in(LateCycle.Status.HELD, pass.state()).isPresent();
+        if (heldBySize || pass.wears(Label.QUESTION, Label.DISCUSSION)) {
             return Optional.empty();
         }
         if (pass.label()

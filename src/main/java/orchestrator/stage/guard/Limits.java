@@ -9,23 +9,23 @@ import orchestrator.state.Keys;
 import orchestrator.state.Label;
 import orchestrator.state.Markers;
 import orchestrator.state.Park;
+import orchestrator.state.PinnedCodec;
 import orchestrator.state.PinnedState;
 import orchestrator.workflow.Budgets;
+import orchestrator.workflow.Commands;
 import orchestrator.workflow.Guard;
 import orchestrator.workflow.Ledger;
 import orchestrator.workflow.Meter;
 import orchestrator.workflow.Pass;
 import orchestrator.workflow.Seat;
 import orchestrator.workflow.Step;
+import orchestrator.workflow.conversation.Input;
 import orchestrator.workflow.conversation.OperatorCommand;
-import orchestrator.workflow.conversation.Quoted;
 import orchestrator.workflow.conversation.Surface;
 import orchestrator.workflow.effect.PostComment;
 
-/** Holds an issue that has spent a budget, until the one command that buys more. */
+/** Holds an issue whose next run could not start, until a command buys more or asks for another try. */
 public final class Limits implements Guard {
-    private static final int MOST_RUNS = 50;
-
     @Override
     public Optional<Step> check(Pass pass) {
         var state = pass.state();
@@ -34,28 +34,60 @@ public final class Limits implements Guard {
                 || (state.has(Keys.PLAN_PATH) && pass.wears(Label.DISCUSSION))) {
             return Optional.empty();
         }
-        var owed = state.get(Keys.RETRY_CAP_NOTICE)
-                .or(() -> state.get(Keys.RUN_LIMIT_NOTICE).map(Keys.OwedNotice::message));
-        if (owed.isPresent()) {
-            state.clear(Keys.RETRY_CAP_NOTICE, Keys.RUN_LIMIT_NOTICE);
-            if (pass.said(pass.number(), owed.get())
-                    .filter(notice -> notice.id() > state.mark(Keys.ISSUE_READ))
-                    .isEmpty()) {
-                return Optional.of(Step.none()
-                        .then(new PostComment(
-                                pass.number(),
-                                owed.get(),
-                                state.parked(Park.RETRY_CAP)
-                                        ? PostComment.Purpose.BARRIER
-                                        : PostComment.Purpose.NOTICE)));
-            }
-        }
-        return state.park().flatMap(park -> switch (park) {
-            case RETRY_CAP -> Optional.of(retries(pass));
-            case AGENT_RUN_LIMIT -> Optional.of(runs(pass));
-            case COST_LIMIT -> Optional.of(money(pass));
-            default -> Optional.empty();
+        return owedNotice(pass)
+                .or(() -> state.park().flatMap(park -> switch (park) {
+                    case RETRY_CAP -> Optional.of(retries(pass));
+                    case AGENT_RUN_LIMIT -> Optional.of(runs(pass));
+                    case COST_LIMIT -> Optional.of(money(pass));
+                    case SETUP_FAILED -> Optional.of(setup(pass));
+                    default -> Optional.empty();
+                }));
+    }
+
+    /** The original daemon pins these notices before it posts them, and may have been stopped in between. */
+    private static Optional<Step> owedNotice(Pass pass) {
+        var state = pass.state();
+        boolean retries = state.parked(Park.RETRY_CAP);
+        var owed = retries
+                ? state.get(Keys.RETRY_CAP_NOTICE)
+                : state.get(Keys.RUN_LIMIT_NOTICE)
+                        .map(Keys.OwedNotice::message)
+                        .filter(text -> state.parked(Park.AGENT_RUN_LIMIT));
+        state.clear(Keys.RETRY_CAP_NOTICE, Keys.RUN_LIMIT_NOTICE);
+        return owed.map(text -> {
+            var purpose = retries ? PostComment.Purpose.BARRIER : PostComment.Purpose.NOTICE;
+            var said = pass.thread(pass.number()).stream()
+                    .filter(comment -> comment.id() > state.mark(Keys.ISSUE_READ)
+                            && pass.project().github().wrote(comment.author())
+                            && comment.body().contains(text)
+                            && !PinnedCodec.isPinned(comment.body()))
+                    .findFirst();
+            said.filter(notice -> retries).ifPresent(notice -> state.raise(Keys.ISSUE_READ, notice.id()));
+            var phase = said.isPresent() ? Event.Phase.STANDING : Event.Phase.DELIVERED;
+            return (said.isPresent() ? Step.none() : Step.none().then(new PostComment(pass.number(), text, purpose)))
+                    .emit(retries ? new Event.RetryCap(phase) : new Event.AgentRunLimit(phase))
+                    .again();
         });
+    }
+
+    private static Step setup(Pass pass) {
+        var state = pass.state();
+        long before = state.mark(Commands.SETUP_FAILED_AFTER);
+        var input = pass.conversation().unread(Surface.ISSUE);
+        var since = new Input(
+                input.items().stream()
+                        .filter(item -> item.comment().id() > before)
+                        .toList(),
+                "");
+        if (!since.hasWords() && !since.hasContinue()) {
+            return Step.none();
+        }
+        state.clear(Commands.SETUP_FAILED_AFTER);
+        release(state);
+        if (!state.parked()) {
+            input.leadingControls().markRead(state);
+        }
+        return Step.none().again();
     }
 
     private static Step retries(Pass pass) {
@@ -64,7 +96,7 @@ public final class Limits implements Guard {
             return Step.none().emit(new Event.RetryCap(Event.Phase.STANDING));
         }
         // The words beside the command reach the new session in its prompt.
-        new Quoted(input.quoted().upTo(), "").markRead(pass.state());
+        input.quoted().commentsOnly().markRead(pass.state());
         new Budgets(pass).grantRetry();
         pass.state().unpark();
         (pass.wears(Label.IMPLEMENTING) ? Seat.DEVELOPER : Seat.DECOMPOSER).dropSession(pass);
@@ -77,9 +109,9 @@ public final class Limits implements Guard {
             return Step.none().emit(new Event.AgentRunLimit(Event.Phase.STANDING));
         }
         var asked = request.get();
-        int runs = asked.argument.matches("0*\\d{1,2}") ? Integer.parseInt(asked.argument) : 0;
-        if (runs < 1 || runs > MOST_RUNS) {
-            return asked.refuse("a whole number from 1 to " + MOST_RUNS)
+        int runs = OperatorCommand.runs(asked.argument).orElse(0);
+        if (runs == 0) {
+            return asked.refuse("a whole number from 1 to " + OperatorCommand.MOST_RUNS)
                     .emit(new Event.AgentRunLimit(Event.Phase.REFUSED));
         }
         var ledger = new Ledger(pass);
@@ -92,9 +124,7 @@ public final class Limits implements Guard {
 
     private static Step money(Pass pass) {
         var budgets = new Budgets(pass);
-        if (budgets.costAllowance()
-                .filter(allowed -> budgets.spent() >= allowed - 1e-9)
-                .isEmpty()) {
+        if (budgets.spentAllowance().isEmpty()) {
             // The operator has raised the cap itself.
             release(pass.state());
             return Step.none().again();
@@ -143,10 +173,13 @@ public final class Limits implements Guard {
                     "refused");
         }
 
-        /** Replies in words stay unread, for the run that they were meant for. */
+        /** What people said to the park that comes back stays unread, for the run that it was meant to start. */
         Step grant(String text) {
-            release(pass.state());
-            pass.conversation().unread(Surface.ISSUE).leadingControls().markRead(pass.state());
+            var state = pass.state();
+            release(state);
+            var input = pass.conversation().unread(Surface.ISSUE);
+            (state.parked() ? input.leading(item -> command.bare(item.comment().body())) : input.leadingControls())
+                    .markRead(state);
             return answer(":heavy_plus_sign: " + text, "granted").again();
         }
 

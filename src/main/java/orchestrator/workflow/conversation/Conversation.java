@@ -3,6 +3,7 @@ package orchestrator.workflow.conversation;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -11,6 +12,7 @@ import orchestrator.config.Setting;
 import orchestrator.github.Author;
 import orchestrator.github.Comment;
 import orchestrator.github.Review;
+import orchestrator.state.Key;
 import orchestrator.state.Keys;
 import orchestrator.state.Label;
 import orchestrator.state.Markers;
@@ -23,6 +25,12 @@ import orchestrator.workflow.Pass;
 public final class Conversation {
     /** How much of what has been read before goes into a prompt. Unread comments always go in whole. */
     private static final int MAX_HISTORY = 40_000;
+
+    /**
+     * The original keeps one watermark for feedback on the issue and on its pull request. We read the two a moment
+     * apart, so once we move that watermark, this keeps how much of the issue it covered before.
+     */
+    static final Key<Long> ISSUE_READ_AS_FEEDBACK = Key.of("issue_last_feedback_id", Long.class);
 
     private final Pass pass;
     private final PinnedState state;
@@ -62,7 +70,9 @@ public final class Conversation {
         var baseline = state.get(Keys.REQUIREMENTS)
                 .or(() -> state.get(Keys.OBSERVED_REQUIREMENTS))
                 .orElse(now.hash());
-        if (now.are(baseline) && !state.has(Keys.REQUIREMENTS)) {
+        if (baseline.equals(now.legacyHash())) {
+            state.set(Keys.REQUIREMENTS, now.hash());
+        } else if (now.are(baseline)) {
             state.set(Keys.REQUIREMENTS, baseline);
         }
         return !now.are(baseline);
@@ -146,25 +156,54 @@ public final class Conversation {
     /** Gives each surface of the pull request a watermark that hides nothing unread. */
     public void seedWatermarks() {
         if (!state.has(Keys.PULL_READ)) {
-            long pickup = state.mark(Keys.PICKUP_COMMENT);
-            var issueRead = pass.thread(pass.number()).stream()
-                    .filter(comment -> comment.id() <= state.mark(Keys.ISSUE_READ))
-                    .collect(Collectors.toSet());
-            var crossed = Stream.concat(
-                            pass.thread(pass.number()).stream(),
-                            pass.thread(pass.pull().number()).stream())
-                    .filter(comment -> pickup > 0 && comment.id() >= pickup)
-                    .sorted(Comparator.comparing(Comment::id))
-                    .takeWhile(comment -> ours(comment) || issueRead.contains(comment));
-            state.set(Keys.PULL_READ, crossed.mapToLong(Comment::id).max().orElse(0));
+            carryPullWatermark();
         }
         state.set(Keys.INLINE_READ, state.mark(Keys.INLINE_READ));
         state.set(Keys.REVIEWS_READ, state.mark(Keys.REVIEWS_READ));
     }
 
-    /** In the original's state, the pull request's watermark also covers the issue comments that were feedback. */
+    /** Moves the feedback watermark across our comments and the replies that an agent has read, and no others. */
+    public void carryPullWatermark() {
+        long pickup = state.mark(Keys.PICKUP_COMMENT);
+        long read = state.mark(Keys.PULL_READ);
+        var issueRead = pass.thread(pass.number()).stream()
+                .filter(comment -> comment.id() <= state.mark(Keys.ISSUE_READ))
+                .collect(Collectors.toSet());
+        var crossed = Stream.concat(
+                        pass.thread(pass.number()).stream(),
+                        pass.thread(pass.pull().number()).stream())
+                .filter(comment -> pickup > 0 && comment.id() >= pickup && comment.id() > read)
+                .sorted(Comparator.comparing(Comment::id))
+                .takeWhile(comment -> ours(comment) || issueRead.contains(comment));
+        state.set(Keys.PULL_READ, crossed.mapToLong(Comment::id).max().orElse(read));
+    }
+
+    /** The last thing on the issue that we told people and asked them to answer in words. */
+    public Optional<String> lastNotice() {
+        var mentions = pass.project().target().settings().mentions();
+        return ownWords()
+                .map(item -> item.comment().body())
+                .filter(text -> text.startsWith(mentions))
+                .reduce((earlier, later) -> later)
+                .map(text -> Text.trim(text.substring(mentions.length())));
+    }
+
+    /** Unread replies that quote a comment of ours together with its marker, and so can't be told from ours. */
+    public List<Comment> mistakenForOurs() {
+        return pass.thread(pass.number()).stream()
+                .filter(comment -> comment.id() > read(Surface.ISSUE) && !ownIds.contains(comment.id()))
+                .filter(comment -> trusts(comment.author()) && !comment.author().bot())
+                .filter(comment ->
+                        comment.body().lines().anyMatch(line -> line.startsWith(">") && line.contains(Markers.COMMENT)))
+                .toList();
+    }
+
+    static long issueReadAsFeedback(PinnedState state) {
+        return Math.min(state.get(ISSUE_READ_AS_FEEDBACK).orElse(Long.MAX_VALUE), state.mark(Keys.PULL_READ));
+    }
+
     private long read(Surface surface) {
-        return Math.max(state.mark(surface.watermark()), surface == Surface.ISSUE ? state.mark(Keys.PULL_READ) : 0);
+        return Math.max(state.mark(surface.watermark()), surface == Surface.ISSUE ? issueReadAsFeedback(state) : 0);
     }
 
     private Stream<Comment> on(Surface surface) {
@@ -196,7 +235,8 @@ public final class Conversation {
                         ownIds.contains(comment.id()) && !comment.body().contains("/orchestrator "))
                 .map(comment -> new Comment(
                         comment.id(),
-                        comment.author(),
+                        // On a person's token, our words must not pass as theirs.
+                        trusts(comment.author()) ? new Author("orchestrator", true) : comment.author(),
                         Markers.stripped(comment.body()),
                         comment.createdAt(),
                         comment.updatedAt(),

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import orchestrator.github.Comment;
@@ -63,11 +64,12 @@ public record Input(List<Item> items, String requirements) {
 
     /** The commands and bare retries that come before any words, which need no agent to be read. */
     public Quoted leadingControls() {
-        return new Quoted(
-                highest(items.stream()
-                        .takeWhile(item -> !item.words() || isRetry(item.comment.body()))
-                        .toList()),
-                "");
+        return leading(item -> !item.words() || isRetry(item.comment.body()));
+    }
+
+    /** The comments that come before the first that does not match. */
+    public Quoted leading(Predicate<Item> wanted) {
+        return new Quoted(highest(items.stream().takeWhile(wanted).toList()), "");
     }
 
     /** The words, whole, for a prompt. */

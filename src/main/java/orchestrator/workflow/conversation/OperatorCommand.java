@@ -2,12 +2,11 @@ package orchestrator.workflow.conversation;
 
 import static java.util.Objects.requireNonNullElse;
 
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.ToLongFunction;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import orchestrator.text.Fences;
@@ -21,7 +20,11 @@ public enum OperatorCommand {
     ADD_BUDGET("(?:[ \\t]+([^\\r\\n]*))?", " 10"),
     AUTHORIZE_OVERSIZED("(?:[ \\t]+([^\\r\\n]*))?", " <full commit id>");
 
+    public static final int MOST_RUNS = 50;
+
     private static final int MAX_LINE = 300;
+    private static final int MAX_TYPOS = 2;
+    private static final Set<String> COURTESIES = Set.of("", "please", "pls", "thanks", "ok", "okay", "now", "more");
 
     private final Pattern pattern;
     private final String example;
@@ -58,31 +61,59 @@ public enum OperatorCommand {
         return pattern.matcher(Text.trim(body)).matches();
     }
 
+    /** The number in an argument of add-agent-runs, if one command may buy so many. */
+    public static Optional<Integer> runs(String argument) {
+        return Optional.of(argument)
+                .filter(digits -> digits.matches("0*\\d{1,2}"))
+                .map(Integer::valueOf)
+                .filter(runs -> runs >= 1 && runs <= MOST_RUNS);
+    }
+
     public static boolean anyBare(String body) {
         return Arrays.stream(values()).anyMatch(command -> command.bare(body));
     }
 
-    /** The command that a short comment was meant to be and is not. */
+    /** The command that a comment was meant to be and is not. A comment that also says something else is none. */
     public static Optional<OperatorCommand> nearMiss(String body) {
-        var words = new ArrayList<>(List.of(Text.lower(typed(Text.trim(body)))
-                .replaceFirst("^please,? ", "")
-                .split("[\\s:,]+", -1)));
-        if (!isAlone(body) || anyBare(body) || words.size() > 5 || body.length() > MAX_LINE) {
+        if (body.length() > MAX_LINE || !isAlone(body) || anyBare(body)) {
             return Optional.empty();
         }
-        if (words.get(0).equals("/") && words.size() > 1) {
-            words.set(0, words.remove(0) + words.get(0));
+        var words = Arrays.stream(
+                        Text.lower(typed(body)).replaceFirst("^/ +", "/").split("[\\s:,]+", -1))
+                .filter(word -> !COURTESIES.contains(word))
+                .toList();
+        if (words.isEmpty()) {
+            return Optional.empty();
         }
         boolean slash = words.get(0).startsWith("/");
-        boolean addressed = distance(words.get(0).replaceFirst("^[/@\\\\!]", ""), "orchestrator") <= 2;
-        var rest =
-                String.join("-", words.subList(addressed ? 1 : 0, words.size())).replaceFirst("^/", "");
-        ToLongFunction<OperatorCommand> off =
-                command -> distance(Text.head(rest, command.word().length()), command.word());
+        boolean addressed = distance(words.get(0).replaceFirst("^[/@\\\\!]", ""), "orchestrator") <= MAX_TYPOS;
+        var rest = words.subList(addressed ? 1 : 0, words.size());
         return Arrays.stream(values())
-                .min(Comparator.comparingLong(off))
-                .filter(nearest -> (addressed && slash && words.size() <= 3)
-                        || ((addressed || slash) && off.applyAsLong(nearest) <= 2));
+                .min(Comparator.comparingInt(command -> command.typos(rest)))
+                .filter(nearest -> (addressed && slash && rest.size() <= 2)
+                        || ((addressed || slash) && nearest.typos(rest) <= MAX_TYPOS));
+    }
+
+    /** Whether the writer's own words name the command, though no line gives it. */
+    public boolean buriedIn(String body) {
+        return in(body).isEmpty()
+                && Fences.lines(body).stream()
+                        .filter(line ->
+                                !line.fenced() && !line.text().stripLeading().startsWith(">"))
+                        .anyMatch(line -> Text.lower(line.text()).contains("/orchestrator " + word()));
+    }
+
+    /** How far the words are from the command's name, with or without an argument. */
+    private int typos(List<String> words) {
+        int whole = distance(String.join("-", words).replaceFirst("^/", ""), word());
+        return words.size() < 2 || example.isEmpty()
+                ? whole
+                : Math.min(
+                        whole,
+                        distance(
+                                String.join("-", words.subList(0, words.size() - 1))
+                                        .replaceFirst("^/", ""),
+                                word()));
     }
 
     private Optional<String> argument(String line) {

@@ -13,7 +13,15 @@ import orchestrator.state.PinnedState;
 public record Quoted(Map<Surface, Long> upTo, String requirements) {
     public static final Quoted NOTHING = new Quoted(Map.of(), "");
 
+    /** The same comments, for a step that reads them and shows no agent the issue. */
+    public Quoted commentsOnly() {
+        return new Quoted(upTo, "");
+    }
+
     public void markRead(PinnedState state) {
+        if (upTo.containsKey(Surface.PULL)) {
+            state.set(Conversation.ISSUE_READ_AS_FEEDBACK, Conversation.issueReadAsFeedback(state));
+        }
         upTo.forEach((surface, id) -> state.raise(surface.watermark(), id));
         if (!requirements.isEmpty()) {
             state.set(Keys.REQUIREMENTS, requirements);

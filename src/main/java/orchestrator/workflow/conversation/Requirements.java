@@ -14,6 +14,7 @@ import orchestrator.text.Digest;
 /** What people have asked for: the title, the body and their comments, as the hash that the state records. */
 public final class Requirements {
     private final String hash;
+    private final String legacyHash;
 
     /** The hashes that differ from the present one only by commands at the end of the thread. */
     private final Set<String> current = new HashSet<>();
@@ -53,11 +54,15 @@ public final class Requirements {
         }
         hash = last;
         // Older versions of the original counted a bare continue.
-        note(legacy);
+        legacyHash = note(legacy);
     }
 
     public String hash() {
         return hash;
+    }
+
+    String legacyHash() {
+        return legacyHash;
     }
 
     /** Whether a recorded hash still stands for what people ask. */
