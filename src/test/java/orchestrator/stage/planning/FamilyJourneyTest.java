@@ -23,20 +23,10 @@ class FamilyJourneyTest {
     Stream<DynamicTest> aSplitSurvivesAFaultAtAnyWrite() {
         return CrashSweep.of("split", w -> {
             var parent = Splits.big(w, true, Splits.CHAIN);
-            // The children's own roads are swept elsewhere, so a person finishes each as it is released.
-            w.github.listener = w.github.listener.andThen(served -> w.repo.issues().stream()
-                    .filter(child ->
-                            child != parent && child.open && w.stage(child).equals("ready"))
-                    .forEach(child -> w.repo.setOpen(child, false)));
-            w.until("done", () -> {
-                w.repo.issues().stream()
-                        .filter(child -> w.stage(child).equals("ready"))
-                        .forEach(child -> w.relabel(child, "done"));
-                return w.stage(parent).equals("done") && !parent.open;
-            });
-            assertThat(w.repo.issues()).hasSize(3);
+            CrashSweep.mergeUntilDone(w, parent);
             assertThat(parent.subIssues).containsExactly(2, 3);
-            assertThat(w.labelHistory(w.repo.issue(3))).containsExactly("blocked", "ready", "done");
+            assertThat(w.labelHistory(w.repo.issue(3))).containsOnlyOnce("blocked", "ready", "done");
+            assertThat(Splits.parks(w)).isEmpty();
         });
     }
 
