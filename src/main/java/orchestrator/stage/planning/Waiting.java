@@ -8,6 +8,7 @@ import orchestrator.github.PullRequest;
 import orchestrator.state.Family;
 import orchestrator.state.Keys;
 import orchestrator.state.Label;
+import orchestrator.state.Markers;
 import orchestrator.state.Park;
 import orchestrator.state.late.Late;
 import orchestrator.state.late.LateCycle;
@@ -18,6 +19,7 @@ import orchestrator.workflow.Pass;
 import orchestrator.workflow.Stage;
 import orchestrator.workflow.Step;
 import orchestrator.workflow.effect.CloseIssue;
+import orchestrator.workflow.effect.PostComment;
 import orchestrator.workflow.effect.ReleaseChild;
 import orchestrator.workflow.late.Leftovers;
 import org.slf4j.Logger;
@@ -157,19 +159,28 @@ public final class Waiting implements Stage {
     }
 
     private static Step close(Pass pass) {
+        var state = pass.state();
+        var text = Text.paragraphs(
+                ":white_check_mark: All children are done, so this issue is too.",
+                new Meter(pass).receipt().orElse(""));
+        var receipt = LateCycle.of(state)
+                .filter(cycle -> cycle.publication().isPresent())
+                .map(LateCycle::identity)
+                .map(cycle -> Markers.of("umbrella-resolved:issue=%d:cycle=%d:generation=%d"
+                        .formatted(pass.number(), cycle.cycleId(), cycle.generation())));
+        boolean told = state.has(Keys.UMBRELLA_RESOLVED_AT)
+                || receipt.flatMap(marker -> pass.said(pass.number(), marker)).isPresent();
+        if (!told && receipt.isPresent()) {
+            // The pull request that the split closed is read once more between this comment and the ending.
+            return PostComment.once(pass, pass.number(), text, receipt.get()).again();
+        }
         var now = pass.now();
         return Step.none()
-                .pin(state -> {
-                    LateCycle.retire(state);
-                    state.set(Keys.UMBRELLA_RESOLVED_AT, now);
+                .pin(later -> {
+                    LateCycle.retire(later);
+                    later.set(Keys.UMBRELLA_RESOLVED_AT, now);
                 })
-                .then(
-                        pass.state().has(Keys.UMBRELLA_RESOLVED_AT)
-                                ? Step.none()
-                                : Step.none()
-                                        .say(Text.paragraphs(
-                                                ":white_check_mark: All children are done, so this issue is too.",
-                                                new Meter(pass).receipt().orElse(""))))
+                .then(told ? Step.none() : Step.none().say(text))
                 .then(new CloseIssue(true))
                 .moveTo(Label.DONE);
     }

@@ -14,6 +14,8 @@ import orchestrator.world.AgentRun;
 import orchestrator.world.World;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class DecomposingTest {
     @AutoClose
@@ -191,6 +193,31 @@ class DecomposingTest {
         assertThat(Json.text(w.state(child), "late_ancestry_snapshot_ref")).isEqualTo(Splits.SNAPSHOT);
         assertThat(w.state(child).has("late_candidate_sha")).isFalse();
         assertThat(w.stage(w.repo.issue(4))).isEqualTo("ready");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"retained", "reconciled"})
+    void finishingASplitFillsInALineageAndCorrectsAPointer(String snapshot) {
+        var parent = w.open("Big thing", "workflow:decomposing");
+        var children = List.of(Splits.child(w, parent, 0, "1-1-1-0"), Splits.child(w, parent, 1, "1-1-1-0"));
+        children.forEach(child -> w.repo.addLabel(child, "paused", World.MAINTAINER));
+        Splits.holdSnapshot(w, snapshot);
+        Splits.pin(w, parent, "{\"children\": [2, 3], \"split_attempt\": \"" + Splits.ATTEMPT + "\"}");
+        Splits.pin(w, children.get(0), "{\"parent_number\": 1}");
+        Splits.pin(w, children.get(1), """
+                {"parent_number": 1, "late_ancestry_root_issue": 1, "late_ancestry_depth": 1, "late_ancestry_parent": 1,
+                 "late_ancestry_cycle_id": 1, "late_ancestry_generation": 0,
+                 "late_ancestry_snapshot_ref": "%s", "late_ancestry_snapshot_sha": "%s"}""".formatted(Splits.SNAPSHOT, "a".repeat(40)));
+        w.tick();
+
+        boolean held = snapshot.equals("retained");
+        assertThat(children).map(w::state).allSatisfy(seed -> {
+            assertThat(seed.path("late_ancestry_depth").intValue()).isEqualTo(1);
+            assertThat(Json.text(seed, "late_ancestry_snapshot_sha"))
+                    .isEqualTo(held ? w.repo.tip("main").orElseThrow() : "");
+        });
+        assertThat(w.state(parent).path("late_consumers")).hasSize(held ? 2 : 0);
+        assertThat(w.stage(parent)).isEqualTo("blocked");
     }
 
     @Test

@@ -77,6 +77,31 @@ class WaitingTest {
     }
 
     @Test
+    void anUmbrellaStaysOpenWhenItsSupersededPullRequestIsReopenedAtTheLastMoment() {
+        var parent = Splits.parent(w, "workflow:umbrella", 1);
+        var head = w.repo.commit("big", Map.of("big.txt", "big\n"), "feat: all of it");
+        var pull = w.repo.openPull(LocalRepository.BOT, "Big", "", "big");
+        w.repo.setOpen(pull, false);
+        Splits.end(w, w.repo.issue(2), "done");
+        Splits.holdSnapshot(w, "reconciled");
+        Splits.pin(w, parent, """
+                {"late_post_publication": true, "late_source_stage": "in_review", "late_published_pr_number": 3,
+                 "late_published_sha": "%s"}""".formatted(head));
+        w.before(
+                request -> request.method().equals("POST") && request.body().contains("umbrella-resolved"),
+                () -> w.repo.setOpen(pull, true));
+        w.tick();
+        assertThat(w.stage(parent)).isEqualTo("umbrella");
+
+        w.repo.setOpen(pull, false);
+        w.tick();
+        assertThat(w.stage(parent)).isEqualTo("done");
+        assertThat(w.said(parent, "<!--orchestrator-umbrella-resolved:issue=1:cycle=1:generation=0-->"))
+                .hasSize(1);
+        assertThat(w.said(parent, ":white_check_mark:")).hasSize(1);
+    }
+
+    @Test
     void aWaitingLabelWithNoFamilyParks() {
         w.open("By hand", "workflow:blocked");
         w.open("Also by hand", "workflow:umbrella");

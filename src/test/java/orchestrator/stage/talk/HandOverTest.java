@@ -59,15 +59,20 @@ class HandOverTest {
     }
 
     @Test
-    void aDeadRoundsCommitIsRefusedUntilItIsReset() {
+    void aDeadRoundsCommitIsRefusedUntilItIsResetAndNoOlderPullRequestEndsTheIssue() {
         var issue = Talks.afterADeadRound(w, Talks.WRITE_PLAN);
         var anchor = w.repo.tip("main").orElseThrow();
         w.repo.commit("main", Map.of("new.txt", "new\n"), "feat: move on");
         w.relabel(issue, "workflow:implementing");
+        w.repo.commit("earlier", Map.of("old.txt", "old\n"), "feat: an earlier attempt");
+        var earlier = w.repo.openPull(LocalRepository.BOT, "Earlier", "", "earlier");
+        w.repo.merge(earlier);
+        w.pin(issue, state -> state.put("pr_number", earlier.number).put("branch", Talks.BRANCH));
         w.tick(2);
         assertThat(w.parkReason(issue)).isEqualTo("discussion_unsafe_relabel");
         assertThat(w.said(issue, "git reset --hard " + anchor)).hasSize(1);
 
+        w.pin(issue, state -> state.remove("pr_number"));
         Talks.checkout(w).run("reset", "--hard", anchor);
         w.tick();
         assertThat(w.files(w.pull(issue).head)).contains("work/issue-1.txt").doesNotContain("plans/issue-1.md");
