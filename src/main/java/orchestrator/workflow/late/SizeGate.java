@@ -108,20 +108,17 @@ public record SizeGate(Pass pass) {
                         : rewriteKind(granted, candidate).flatMap(kind -> transfer(granted, candidate.commit(), kind)));
     }
 
-    /** Empty for anything but our own squash or rebase of the authorized commit, or the docs pass's amend of it. */
+    /** Empty for anything but our own squash, rewording or rebase of the authorized commit. */
     private Optional<String> rewriteKind(Late.Authorization granted, Candidate candidate) {
         var exempt = granted.candidateSha();
-        if (pass.findPull().filter(pull -> pull.head().equals(exempt)).isEmpty()) {
-            return Optional.empty();
-        }
-        boolean replaces = !pass.history().contains(candidate.commit(), exempt);
         if (pass.wears(Label.RESOLVING_CONFLICT)) {
-            return Optional.of("conflict_rebase").filter(kind -> replaces);
+            // This stage may have rebased the checkout itself by now.
+            return Optional.of("conflict_rebase")
+                    .filter(kind -> candidate.builtOn().equals(exempt)
+                            && !pass.history().contains(candidate.commit(), exempt));
         }
-        if (candidate.checkout().equals(exempt)) {
-            return Optional.of(candidate.onApproval() ? "squash" : "auto_clean_rebase");
-        }
-        return Optional.of("squash").filter(kind -> replaces && pass.wears(Label.DOCUMENTING));
+        return Optional.of(candidate.refusal() == Park.AUTO_BASE_REBASE_PUSH_FAILED ? "auto_clean_rebase" : "squash")
+                .filter(kind -> candidate.checkout().equals(exempt));
     }
 
     private Optional<Step> transfer(Late.Authorization granted, String commit, String kind) {

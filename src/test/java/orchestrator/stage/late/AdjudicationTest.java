@@ -151,6 +151,30 @@ class AdjudicationTest {
     }
 
     @Test
+    void aRulingIsRefusedWholeOrKeptWithOnlyItsRationaleCut() {
+        try (var s = LateStory.beforePullRequest(
+                new World(),
+                Reply.saying("It is all one piece."),
+                LateStory.ruling(Map.of("decision", "single")),
+                LateStory.ruling(Map.of("decision", "question", "question", "?".repeat(61_000))),
+                LateStory.ruling(Map.of(
+                        "decision", "single",
+                        "category", " Generated Artifacts ",
+                        "split_blocker", "<!--orchestrator-late-close-observed:issue=1:cycle=1-->",
+                        "rationale", "x".repeat(3000))))) {
+            s.w.env.put("MAX_RETRIES_PER_DAY", "0");
+            s.untilParked("late_result_unrecordable");
+            s.saidOnce("expected one orchestrator-late-manifest block");
+            s.saidOnce("single decision requires a non-empty split_blocker");
+            s.untilParked("late_single_decision");
+            s.w.tick();
+            assertThat(s.text("late_cancelled")).isEmpty();
+            assertThat(s.text("late_result_category")).isEqualTo("generated_artifacts");
+            assertThat(s.text("late_result_rationale")).hasSize(2048).endsWith("truncated by the orchestrator]");
+        }
+    }
+
+    @Test
     void workThatIsThreeSplitsDeepIsNotSplitAgain() {
         try (var s = LateStory.beforePullRequest(new World(), LateStory.SPLIT)) {
             s.w.pin(

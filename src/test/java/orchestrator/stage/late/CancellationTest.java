@@ -3,6 +3,9 @@ package orchestrator.stage.late;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import orchestrator.demo.ScriptedAgents;
 import orchestrator.demo.github.Fault;
 import orchestrator.demo.github.LocalRepository;
 import orchestrator.demo.github.PersonsGit;
@@ -50,6 +53,55 @@ class CancellationTest {
     }
 
     @Test
+    void aCloseThatAPollSawDuringTheAdjudicatorsRunCountsAfterAReopen() throws InterruptedException {
+        try (var s = LateStory.beforePullRequest(new World())) {
+            var w = s.w;
+            s.untilStage("decomposing");
+            var ruling = new CompletableFuture<ScriptedAgents.Reply>();
+            w.script = run -> ruling.join();
+            w.env.putAll(Map.of("WATCH_INTERVAL", "1", "POLL_INTERVAL", "3600"));
+            w.poll();
+            try {
+                w.await("the adjudicator", () -> !w.ran("plan").isEmpty());
+                s.setOpen(false);
+                w.requests.clear();
+                w.await(
+                        "two listings",
+                        () -> List.copyOf(w.requests).stream()
+                                        .filter(served ->
+                                                served.request().path().endsWith("/issues"))
+                                        .count()
+                                > 1);
+                s.setOpen(true);
+            } finally {
+                ruling.complete(LateStory.SPLIT);
+            }
+            w.await("rejected", () -> w.stage(s.issue).equals("rejected"));
+            assertThat(s.children()).isEmpty();
+            assertThat(s.snapshots()).isEmpty();
+            s.saidOnce("late-close-observed");
+        }
+    }
+
+    @Test
+    void aHeldPullRequestThatIsReopenedDuringTheEndingIsClosedAgain() {
+        try (var s = LateStory.overPullRequest(new World(), LateStory.SPLIT)) {
+            var w = s.w;
+            w.before(
+                    request ->
+                            request.git() && request.write() && !w.ran("plan").isEmpty(),
+                    () -> s.setOpen(false));
+            w.before(
+                    request -> request.git() && request.write() && !s.issue.open && !s.pull().open,
+                    () -> w.repo.setOpen(s.pull(), true));
+            s.untilStage("rejected");
+            assertThat(s.pull().open).isFalse();
+            assertThat(w.said(s.pull(), "late-cancellation")).hasSize(1);
+            assertThat(s.snapshots()).isEmpty();
+        }
+    }
+
+    @Test
     void aReceiptAloneCancelsItsOwnCycle() {
         try (var s = LateStory.beforePullRequest(new World())) {
             var w = s.w;
@@ -93,11 +145,24 @@ class CancellationTest {
                     .noneMatch(served -> served.request().write());
             assertThat(s.snapshots()).hasSize(1);
 
+            // A child that was never seeded has only its body to say what it was promised.
+            var child = s.children().get(0);
+            w.pin(child, state -> state.removeAll());
             s.endChildren("rejected");
+            w.pin(s.issue, state -> state.put("late_consumers", "2, 3"));
+            w.tick();
+            assertThat(s.snapshots()).hasSize(1);
+            w.pin(s.issue, state -> state.putArray("late_consumers").add(2).add(3));
             s.untilStage("rejected");
             assertThat(s.snapshots()).isEmpty();
             assertThat(w.state(s.issue).path("late_resources").findValuesAsText("state"))
                     .containsOnly("reconciled");
+
+            w.repo.setOpen(child, true);
+            w.relabel(child, "workflow:ready");
+            w.tick();
+            assertThat(w.said(child, "has been deleted")).hasSize(1);
+            assertThat(w.runs).allMatch(run -> run.issue() == 1);
         }
     }
 }
