@@ -47,13 +47,51 @@ public interface Event {
             @Nullable Integer exitCode,
             @Nullable Boolean timedOut,
             @Nullable Integer prNumber,
-            int reviewRound,
-            int retryCount)
-            implements Event {}
+            @Nullable Integer reviewRound,
+            @Nullable Integer retryCount,
+            @Nullable String agentSpec,
+            @Nullable String resumeSessionId,
+            @Nullable Integer conflictRound,
+            @Nullable Integer dirtyFiles,
+            @Nullable String sha,
+            @Nullable String reservationId)
+            implements Event {
+        /** Without the details of the run and the checkout. */
+        public ParkAwaitingHuman(
+                String reason,
+                @Nullable String route,
+                @Nullable Role agentRole,
+                @Nullable String backend,
+                @Nullable String sessionId,
+                @Nullable Integer exitCode,
+                @Nullable Boolean timedOut,
+                @Nullable Integer prNumber,
+                int reviewRound,
+                int retryCount) {
+            this(
+                    reason,
+                    route,
+                    agentRole,
+                    backend,
+                    sessionId,
+                    exitCode,
+                    timedOut,
+                    prNumber,
+                    reviewRound,
+                    retryCount,
+                    null,
+                    null,
+                    null,
+                    null,
+                    null,
+                    null);
+        }
+    }
 
     /** Where a budget's park is in its life. */
     enum Phase {
         DELIVERED,
+        RECONCILED,
         STANDING,
         CONTINUED,
         GRANTED,

@@ -119,7 +119,8 @@ public record Developer(Pass pass) {
                                 park,
                                 "The checkout has uncommitted changes, so I published nothing:\n\n"
                                         + pass.quoting().paths(changes),
-                                "Reply here to have the developer commit or remove them."));
+                                "Reply here to have the developer commit or remove them.",
+                                changes.size()));
     }
 
     /** A reply such as "please fix that" means nothing to a developer who never saw the notice that it answers. */

@@ -3,8 +3,6 @@ package orchestrator.workflow;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import orchestrator.agent.Ending;
-import orchestrator.event.Event;
 import orchestrator.state.Keys;
 import orchestrator.state.Markers;
 import orchestrator.state.Park;
@@ -12,6 +10,7 @@ import orchestrator.state.PinnedState;
 import orchestrator.text.Text;
 import orchestrator.workflow.conversation.Input;
 import orchestrator.workflow.effect.PostComment;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -44,7 +43,13 @@ public final class Parks {
     }
 
     public Step park(Park park, String notice, String wayOut) {
+        return park(park, notice, wayOut, null);
+    }
+
+    /** The same for a checkout with so many uncommitted files. */
+    Step park(Park park, String notice, String wayOut, @Nullable Integer dirtyFiles) {
         var state = pass.state();
+        var event = new ParkEvent(pass).of(park, dirtyFiles);
         state.park(park);
         state.clear(Keys.ROUND_OPEN);
         if (retrying.filter(park::pinnedLike).isPresent()) {
@@ -56,7 +61,7 @@ public final class Parks {
         return Step.none()
                 .then(new PostComment(
                         pass.number(), text, barrier ? PostComment.Purpose.BARRIER : PostComment.Purpose.NOTICE))
-                .emit(event(park));
+                .emit(event);
     }
 
     /** Parks in place of a run that can't start. The park that the run was to answer is kept for afterwards. */
@@ -156,21 +161,5 @@ public final class Parks {
                         .say(
                                 ":arrows_counterclockwise: Recovered automatically from `%s` by trying again. No action is needed.\n\n%s"
                                         .formatted(park.eventReason(), Markers.RECOVERY));
-    }
-
-    private Event event(Park park) {
-        var state = pass.state();
-        var run = pass.finishedRun();
-        return new Event.ParkAwaitingHuman(
-                park.eventReason(),
-                run.map(ran -> ran.launch().task().route()).orElse(null),
-                run.map(ran -> ran.launch().task().seat().role()).orElse(null),
-                run.map(ran -> ran.spec().backend().toString()).orElse(null),
-                run.map(ran -> ran.outcome().session()).orElse(null),
-                run.map(ran -> ran.outcome().exit()).orElse(null),
-                run.map(ran -> ran.outcome().ending() == Ending.TIMED_OUT).orElse(null),
-                state.get(Keys.PULL).orElse(null),
-                state.count(Keys.REVIEW_ROUND),
-                state.count(Keys.RETRIES));
     }
 }

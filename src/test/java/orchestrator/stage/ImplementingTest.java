@@ -20,6 +20,7 @@ import orchestrator.demo.ScriptedAgents.Reply;
 import orchestrator.demo.github.Fault;
 import orchestrator.event.Event;
 import orchestrator.text.Disk;
+import orchestrator.text.Json;
 import orchestrator.world.AgentRun;
 import orchestrator.world.World;
 import org.junit.jupiter.api.AutoClose;
@@ -69,7 +70,13 @@ class ImplementingTest {
                 question(),
                 Replies.report("All of it."));
         w.tick();
-        assertThat(lastPark(w).reason()).isEqualTo("dirty_worktree");
+        var session = last(w).call().session();
+        var charge = w.emitted(Event.AgentRunBudget.class).get(0).reservationId();
+        assertThat(Json.tree(lastPark(w))).isEqualTo(Json.parse("""
+                {"reason": "dirty_worktree", "route": "dev_run", "agent_role": "developer", "backend": "claude",
+                 "agent_spec": "claude --model dev", "session_id": "%s", "exit_code": 0, "timed_out": false,
+                 "review_round": 0, "retry_count": 1, "dirty_files": 1, "reservation_id": "%s",
+                 "pr_number": null, "resume_session_id": null, "conflict_round": null, "sha": null}""".formatted(session, charge)));
         assertThat(w.said(issue, "`b.txt`")).hasSize(1);
 
         reply(w, issue, "Please fix that.");
@@ -113,7 +120,7 @@ class ImplementingTest {
         w.tick();
         assertThat(w.stage(issue)).isEqualTo("validating");
         assertThat(w.parked(issue)).isFalse();
-        assertThat(w.runs).hasSize(1);
+        assertThat(w.emitted(Event.AgentSpawn.class)).hasSize(1);
         assertThat(w.state(issue).path("implementing_incomplete_run_sha").asText())
                 .isEqualTo(w.pull(issue).head);
     }

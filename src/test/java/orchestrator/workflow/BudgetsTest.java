@@ -75,6 +75,16 @@ class BudgetsTest {
             w.tick(2);
 
             assertThat(w.said(issue, "out of retries")).hasSize(1);
+
+            w.pin(
+                    issue,
+                    state -> state.put("retry_cap_notice", "@maintainer out of retries")
+                            .put("last_action_comment_id", 0));
+            w.tick();
+            assertThat(w.said(issue, "out of retries")).hasSize(1);
+            assertThat(w.emitted(Event.RetryCap.class))
+                    .map(Event.RetryCap::phase)
+                    .containsOnlyOnce(Event.Phase.DELIVERED, Event.Phase.RECONCILED);
             assertThat(w.runs).isEmpty();
         }
     }

@@ -63,7 +63,7 @@ public final class Limits implements Guard {
                             && !PinnedCodec.isPinned(comment.body()))
                     .findFirst();
             said.filter(notice -> retries).ifPresent(notice -> state.raise(Keys.ISSUE_READ, notice.id()));
-            var phase = said.isPresent() ? Event.Phase.STANDING : Event.Phase.DELIVERED;
+            var phase = said.isPresent() ? Event.Phase.RECONCILED : Event.Phase.DELIVERED;
             return (said.isPresent() ? Step.none() : Step.none().then(new PostComment(pass.number(), text, purpose)))
                     .emit(retries ? new Event.RetryCap(phase) : new Event.AgentRunLimit(phase))
                     .again();
