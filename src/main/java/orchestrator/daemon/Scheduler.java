@@ -16,6 +16,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiFunction;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import orchestrator.config.Setting;
 import orchestrator.config.Target;
 import orchestrator.daemon.PassQueue.Lane;
@@ -134,13 +135,12 @@ final class Scheduler {
         return issues.containsKey(number);
     }
 
-    /** Wakes the known issues that this number concerns: those that watch it, and perhaps itself. */
-    synchronized void touched(int number, boolean itselfToo) {
+    /** Wakes the issues that watch this number, and those of the others that are known. */
+    synchronized void touched(int number, Set<Integer> others) {
         running.values().forEach(pass -> pass.touched.add(number));
-        watchers.getOrDefault(number, Set.of()).forEach(watcher -> enqueue(watcher, Lane.NEWS));
-        if (itselfToo) {
-            enqueue(number, Lane.NEWS);
-        }
+        Stream.concat(watchers.getOrDefault(number, Set.of()).stream(), others.stream())
+                .distinct()
+                .forEach(concerned -> enqueue(concerned, Lane.NEWS));
     }
 
     /** Wakes, behind everything else, the issues that match. One that is busy is asked when it comes to rest. */

@@ -7,8 +7,10 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import orchestrator.config.Target;
@@ -29,6 +31,8 @@ final class Watch {
 
     /** How many of the strangers' unlabeled issues a full listing looks into, newest change first. */
     private static final int MAX_STRANGERS = 100;
+
+    private static final Pattern REFERENCE = Pattern.compile("#(\\d{1,9})\\b");
 
     private final Target target;
     private final GitHubRepository github;
@@ -120,10 +124,12 @@ final class Watch {
         var news = issues.ask();
         lostTrack |= !news.whole();
         var changed = news.changed().stream().map(Issue::number).collect(Collectors.toSet());
-        for (var row : toSeeAgain) {
+        for (var row : toSeeAgain.stream()
+                .filter(row -> !changed.contains(row.number()))
+                .toList()) {
             if (row.pullRequest()) {
-                scheduler.touched(row.number(), false);
-            } else if (!changed.contains(row.number())) {
+                touch(row);
+            } else {
                 list(row, false);
             }
         }
@@ -131,14 +137,20 @@ final class Watch {
         for (var row : oldestFirst(news.changed())) {
             explainSkip(row);
             list(row, true);
-            scheduler.touched(row.number(), false);
+            touch(row);
         }
+    }
+
+    /** An issue that has only ever queued for a slot has not said what it watches, but its pull request names it. */
+    private void touch(Issue row) {
+        var named = REFERENCE.matcher(row.pullRequest() && github.wrote(row.author()) ? row.body() : "");
+        scheduler.touched(row.number(), named.find() ? Set.of(Integer.valueOf(named.group(1))) : Set.of());
     }
 
     private void askComments() {
         var news = comments.ask();
         lostTrack |= !news.whole();
-        news.changed().stream().distinct().forEach(number -> scheduler.touched(number, true));
+        news.changed().stream().distinct().forEach(number -> scheduler.touched(number, Set.of(number)));
     }
 
     private void askBase() {

@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongPredicate;
 import java.util.function.Supplier;
 import orchestrator.process.Unavailable;
 import orchestrator.text.Digest;
@@ -48,7 +49,7 @@ final class OwnWrites {
     }
 
     /** Takes a reading of a thread, and throws Unavailable when it is older than a write of ours that preceded it. */
-    List<Comment> fresh(int on, Supplier<List<Comment>> reading, java.util.function.LongPredicate exists) {
+    List<Comment> fresh(int on, Supplier<List<Comment>> reading, LongPredicate exists) {
         var expected = latestOn(on);
         var thread = reading.get();
         expected.forEach((digest, written) -> {

@@ -81,7 +81,7 @@ public final class Threads {
 
     public static void sleep(Duration time) {
         try {
-            Thread.sleep(Math.max(0, time.toMillis()));
+            TimeUnit.MILLISECONDS.sleep(time.toMillis());
         } catch (InterruptedException e) {
             throw new Stopping(e);
         }

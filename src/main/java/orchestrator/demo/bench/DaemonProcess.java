@@ -1,5 +1,6 @@
 package orchestrator.demo.bench;
 
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
@@ -24,18 +25,18 @@ final class DaemonProcess implements AutoCloseable {
     DaemonProcess(Class<?> main, Deployment deployment) {
         log = deployment.folder.resolve("daemon.log");
         // A copy, since a daemon that runs from its own checkout would fetch that checkout's remote.
-        var classPath = System.getProperty("java.class.path").split(":", 2);
+        var code = Path.of(URI.create(
+                main.getProtectionDomain().getCodeSource().getLocation().toString()));
         var copy = deployment.folder.resolve("installed");
         Git.output(new Command(
-                List.of("cp", "-R", classPath[0], copy.toString()),
-                Path.of("").toAbsolutePath(),
+                List.of("cp", "-R", code.toString(), copy.toString()),
+                deployment.folder,
                 PersonsGit.ENVIRONMENT,
                 Duration.ofMinutes(1)));
-        classPath[0] = copy.toString();
         var builder = new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString());
         builder.command().addAll(FLAGS);
-        builder.command().addAll(List.of("-cp", String.join(":", classPath), main.getName()));
+        builder.command().addAll(List.of("-cp", copy + ":" + System.getProperty("java.class.path"), main.getName()));
         builder.environment().clear();
         builder.environment().putAll(deployment.settings);
         builder.environment().put("LC_ALL", "C.UTF-8");

@@ -6,6 +6,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -98,6 +99,7 @@ public final class Rig implements AutoCloseable {
                 .toList();
         deployment.settings.putAll(agents.settings());
         var taken = settings.keySet().stream()
+                .map(name -> name.toUpperCase(Locale.ROOT))
                 .filter(deployment.settings::containsKey)
                 .toList();
         if (!taken.isEmpty()) {
@@ -155,7 +157,7 @@ public final class Rig implements AutoCloseable {
                 throw new IllegalStateException("The benchmark waited in vain until " + what
                         + ". The daemon's log ends:\n" + Text.tail(daemon().log(), 4000));
             }
-            Threads.sleep(Duration.ofMillis(50));
+            Threads.sleep(Duration.ofMillis(100));
         }
         return secondsSince(began);
     }

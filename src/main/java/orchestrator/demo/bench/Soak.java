@@ -16,6 +16,7 @@ import orchestrator.demo.github.Fault;
 import orchestrator.demo.github.LocalGitHub;
 import orchestrator.process.Threads;
 import orchestrator.state.Label;
+import orchestrator.state.Park;
 import orchestrator.text.Digest;
 import orchestrator.text.Disk;
 import orchestrator.text.Text;
@@ -113,10 +114,11 @@ final class Soak {
 
     /** The maintainer's part: merges what is ready, and opens the repository's next issue when this one has ended. */
     private boolean ended(int n, Rig.Item item) {
-        if (item.pinged() && item.pull().open) {
+        if (item.issue().labels.contains(Label.IN_REVIEW.wireName()) && item.pinged() && item.pull().open) {
             item.repository().merge(item.pull());
         }
-        if (item.state().parked()) {
+        // A park that lifts by itself needs no person.
+        if (item.state().park().filter(park -> park.lift() != Park.Lift.RETRY).isPresent()) {
             parked.add(item.repository().slug + "#" + item.issue().number + " "
                     + Text.head(item.issue().comments.get(item.issue().comments.size() - 1).body, 300));
         } else if (item.issue().labels.equals(List.of(Label.DONE.wireName()))) {
