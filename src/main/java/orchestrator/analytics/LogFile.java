@@ -14,7 +14,6 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
 import orchestrator.process.FileLock;
-import orchestrator.process.Threads;
 import orchestrator.text.Disk;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -22,7 +21,7 @@ import org.slf4j.LoggerFactory;
 /** A file of records, one a line. It is opened for each, so that it can be rotated from outside at any time. */
 public record LogFile(Path path, Use use) {
     private static final Logger LOG = LoggerFactory.getLogger(LogFile.class);
-    private static final Duration LOCK_PATIENCE = Duration.ofSeconds(2);
+    private static final Duration LOCK_PATIENCE = Duration.ofSeconds(10);
     private static final Duration LOCK_PAUSE = Duration.ofMillis(2);
 
     /** What the file is for. The audit log is never pruned, so it needs no lock; trajectories hold source code. */
@@ -34,9 +33,11 @@ public record LogFile(Path path, Use use) {
 
     /** A record that cannot be written is lost, with a warning. */
     public void append(String lines) {
+        // A shutdown must not cost the record of the run that it stopped.
+        boolean interrupted = Thread.interrupted();
         try {
             Files.createDirectories(requireNonNull(path.getParent()));
-            var lock = use == Use.AUDIT || !Files.isRegularFile(path) ? Optional.<FileLock>empty() : lock(path);
+            var lock = use == Use.AUDIT ? Optional.<FileLock>empty() : lock(path);
             try {
                 write(lines);
             } finally {
@@ -44,19 +45,30 @@ public record LogFile(Path path, Use use) {
             }
         } catch (IOException | UncheckedIOException e) {
             LOG.warn("A record for {} is lost: {}", path, e.toString());
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
         }
     }
 
-    /** Keeps appends and the last step of a prune apart, across processes. Empty when its holder hangs. */
+    /** Keeps appends and the last step of a prune apart. Where it cannot be had, an append goes on and a prune does not. */
     static Optional<FileLock> lock(Path path) {
         long deadline = System.nanoTime() + LOCK_PATIENCE.toNanos();
-        while (true) {
-            var lock = FileLock.tryExclusive(beside(path, ".lock"));
-            if (lock.isPresent() || System.nanoTime() - deadline > 0) {
-                return lock;
+        try {
+            while (Files.isRegularFile(path) && System.nanoTime() - deadline < 0) {
+                var lock = FileLock.tryExclusive(beside(path, ".lock"));
+                if (lock.isPresent()) {
+                    return lock;
+                }
+                Thread.sleep(LOCK_PAUSE.toMillis());
             }
-            Threads.sleep(LOCK_PAUSE);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } catch (UncheckedIOException e) {
+            LOG.debug("{} cannot be locked: {}", path, e.getMessage());
         }
+        return Optional.empty();
     }
 
     /** A file next to the one that the path leads to, so that two names for one file share it. */

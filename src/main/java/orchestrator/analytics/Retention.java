@@ -102,7 +102,8 @@ public final class Retention {
                 copy(file, range, out);
             }
             out.force(false);
-            var lock = LogFile.lock(real).orElseThrow(() -> new IOException(real + " stays locked by another process"));
+            var lock = LogFile.lock(real)
+                    .orElseThrow(() -> new IOException(real + ".lock is held by another process, or cannot be opened"));
             try (lock) {
                 if (!identity(real).equals(identity)) {
                     throw new IOException(real + " was replaced while it was being pruned");

@@ -25,9 +25,9 @@ import orchestrator.event.Role;
 import orchestrator.text.Disk;
 import orchestrator.text.Json;
 import orchestrator.world.World;
-import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -42,50 +42,62 @@ class SinksTest {
 
     record TerminalArtifactCleanup(String outcome) implements Event {}
 
-    /** Not a TempDir, which fails its test when the board is written while it is being removed. */
-    @AutoClose
-    private final World world = new World();
-
-    private final Path logs = world.deployment.folder.resolve("logs");
-    private final Replay replay = new Replay(world.deployment.folder);
+    private Path logs;
+    private Replay replay;
 
     @BeforeEach
-    void keepEverything() {
-        var settings = Map.of(
+    void keepEverything(@TempDir Path folder) {
+        logs = folder.resolve("logs");
+        replay = new Replay(folder);
+        replay.env.putAll(Map.of(
                 "EVENT_LOG_PATH",
                 logs + "/audit.jsonl",
                 "TRAJECTORY_LOG_PATH",
                 logs + "/trajectories.jsonl",
                 "TRACK_SKILL_TRIGGERS",
-                "on");
-        replay.env.putAll(settings);
-        world.env.putAll(settings);
+                "on"));
     }
 
     @Test
     void anIssuesRoadLeavesItsRecordsInEachFile() {
-        world.repo.commit(
-                "main",
-                Map.of(
-                        ".claude/skills/test/SKILL.md",
-                        "",
-                        ".agents/skills/test/SKILL.md",
-                        "",
-                        ".agents/skills/deep/er/SKILL.md",
-                        ""),
-                "add skills");
-        world.deliver();
-        var sinks = new Sinks(world.wiring().configuration(), world.clock);
-
-        List.copyOf(world.events).forEach(emitted -> sinks.emit(emitted.origin(), emitted.event()));
+        var sinks = new Sinks(replay.configuration(), Clock.fixed(NOW, ZoneOffset.UTC));
+        try (var world = new World()) {
+            world.env.put("TRAJECTORY_LOG_PATH", replay.env.get("TRAJECTORY_LOG_PATH"));
+            world.repo.commit(
+                    "main",
+                    Map.of(
+                            ".claude/skills/test/SKILL.md",
+                            "",
+                            ".agents/skills/test/SKILL.md",
+                            "",
+                            ".agents/skills/deep/er/SKILL.md",
+                            ""),
+                    "add skills");
+            world.deliver();
+            // The board would be written a moment later, when the folder is being removed.
+            List.copyOf(world.events).stream()
+                    .filter(emitted -> !(emitted.event() instanceof Event.Standing))
+                    .forEach(emitted -> sinks.emit(emitted.origin(), emitted.event()));
+            assertThat(kinds("trajectories")).hasSameSizeAs(world.runs);
+        }
 
         assertThat(kinds("audit"))
                 .containsOnly(
-                        "stage_enter", "agent_run_budget", "agent_spawn", "agent_exit", "pr_opened", "review_verdict");
+                        "stage_enter",
+                        "agent_run_budget",
+                        "agent_spawn",
+                        "agent_exit",
+                        "pr_opened",
+                        "review_verdict",
+                        "late_measurement");
         assertThat(kinds("analytics"))
                 .containsOnly(
-                        "stage_enter", "agent_run_budget", "agent_exit", "stage_evaluation", "repo_skill_catalog");
-        assertThat(kinds("trajectories")).hasSameSizeAs(world.runs);
+                        "stage_enter",
+                        "agent_run_budget",
+                        "agent_exit",
+                        "stage_evaluation",
+                        "repo_skill_catalog",
+                        "late_measurement");
         assertThat(String.join("", lines("audit")) + String.join("", lines("analytics")))
                 .doesNotContain("Please do it");
         assertThat(lines("trajectories").get(0)).contains("Please do it");
@@ -179,6 +191,18 @@ class SinksTest {
         emit(new Event.StageEnter(), new Event.Ticked());
 
         assertThat(kinds("analytics")).containsExactly("", "stage_enter");
+    }
+
+    @Test
+    void neitherAShutdownNorALockThatCannotBeOpenedCostsARecord() throws IOException {
+        Files.createDirectories(logs.resolve("analytics.jsonl.lock"));
+        var file = new LogFile(Files.createFile(logs.resolve("analytics.jsonl")), LogFile.Use.ANALYTICS);
+
+        Thread.currentThread().interrupt();
+        file.append("{}");
+
+        assertThat(Thread.interrupted()).isTrue();
+        assertThat(lines("analytics")).containsExactly("{}");
     }
 
     @ParameterizedTest

@@ -135,7 +135,7 @@ public record Fact(long at, long position, IssueFacts issue, Traits traits, Spen
         }
 
         SkillSet and(SkillSet other) {
-            if (equals(other)) {
+            if (loaded.containsAll(other.loaded) && offered.equals(other.offered)) {
                 return this;
             }
             var both = new SkillSet(new HashSet<>(loaded), new HashMap<>(offered));

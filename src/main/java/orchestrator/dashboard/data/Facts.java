@@ -134,7 +134,7 @@ public final class Facts {
             catalogs.put(record.repo(), Fact.SkillSet.of(fields));
         }
         all.add(fact);
-        issue.facts.add(fact);
+        issue.add(fact);
         oldest = Math.min(oldest, fact.at());
         newest = Math.max(newest, fact.at());
         return fact;

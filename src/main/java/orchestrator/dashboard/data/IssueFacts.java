@@ -22,11 +22,17 @@ public final class IssueFacts {
     private final int number;
     private final boolean sample;
     final List<Fact> facts = new ArrayList<>();
+    private boolean sorted = true;
 
     IssueFacts(String repo, int number, boolean sample) {
         this.repo = repo;
         this.number = number;
         this.sample = sample;
+    }
+
+    void add(Fact fact) {
+        sorted = sorted && (facts.isEmpty() || facts.get(facts.size() - 1).at() <= fact.at());
+        facts.add(fact);
     }
 
     public String repo() {
@@ -44,7 +50,10 @@ public final class IssueFacts {
 
     /** Oldest first. */
     public List<Fact> facts() {
-        facts.sort(Comparator.comparingLong(Fact::at));
+        if (!sorted) {
+            facts.sort(Comparator.comparingLong(Fact::at));
+            sorted = true;
+        }
         return facts;
     }
 

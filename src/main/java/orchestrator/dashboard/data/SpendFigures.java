@@ -26,6 +26,9 @@ public final class SpendFigures {
     /** Oldest first. */
     public final List<Fact> runs = new ArrayList<>();
 
+    /** A tally of all the runs for each slot of the period. */
+    public final List<RunTally> slots;
+
     public final RunTally total;
     public final RunTally before = new RunTally();
     public final Map<Happening, Long> happenings = new HashMap<>();
@@ -54,6 +57,7 @@ public final class SpendFigures {
                 happenings.merge(new Happening(traits.event(), traits.detail()), count[0], Long::sum));
         runs.sort(Comparator.comparingLong(Fact::at));
         total = RunTally.of(runs);
+        slots = overTime(run -> true);
         records = happenings.values().stream().mapToLong(count -> count).sum();
         issues = touched.stream().filter(issue -> issue.number() != 0).count();
     }
@@ -70,13 +74,13 @@ public final class SpendFigures {
 
     /** A tally for each slot of the period. */
     public List<RunTally> overTime(Predicate<Fact> counted) {
-        var slots = Stream.generate(RunTally::new).limit(period.slots()).toList();
+        var tallies = Stream.generate(RunTally::new).limit(period.slots()).toList();
         for (var run : runs) {
             if (counted.test(run)) {
-                slots.get(period.slotOf(run.at())).add(run);
+                tallies.get(period.slotOf(run.at())).add(run);
             }
         }
-        return slots;
+        return tallies;
     }
 
     public List<Map.Entry<RoundAndRole, RunTally>> byRound() {

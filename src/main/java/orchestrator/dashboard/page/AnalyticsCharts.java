@@ -24,7 +24,7 @@ record AnalyticsCharts(Visit visit, DayRange period, SpendFigures spend, FlowFig
             List.of(Map.entry("type", "By type"), Map.entry("cache", "With cache"), Map.entry("backend", "By backend"));
 
     DomContent leading() {
-        var days = spend.overTime(run -> true);
+        var days = spend.slots;
         var per = period.daysPerSlot() == 1 ? " per day" : " per " + period.daysPerSlot() + " days";
         var sources = List.of(
                 Charts.Series.of("Reported by the CLI", "c1", days, day -> day.reportedUsd),
@@ -107,7 +107,7 @@ record AnalyticsCharts(Visit visit, DayRange period, SpendFigures spend, FlowFig
             series.add(Charts.Series.of("Output", "c3", days, day -> (double) day.output));
         }
         if (view.equals("cache")) {
-            series.add(Charts.Series.of("Cache write", "c4", days, day -> (double) day.cacheWrite));
+            series.add(Charts.Series.of("Cache write", "c5", days, day -> (double) day.cacheWrite));
             series.add(Charts.Series.of("Cache read", "c2", days, day -> (double) day.cacheRead));
         }
         return Parts.card(

@@ -136,7 +136,7 @@ public final class AnalyticsPage {
 
     private DomContent tiles() {
         var total = spend.total;
-        var days = spend.overTime(run -> true);
+        var days = spend.slots;
         var rework = spend.overTime(SpendFigures::rework);
         var basis = Shown.dollars(total.reportedUsd) + " reported, " + Shown.dollars(total.estimatedUsd) + " estimated";
         return Parts.box(

@@ -190,9 +190,9 @@ final class Charts {
         double unit = Math.pow(10, Math.floor(Math.log10(step)));
         return GRID_LINES
                 * unit
-                * Stream.of(1, 2, 3, 4, 5, 6, 8)
+                * Stream.of(1.0, 1.5, 2.0, 3.0, 4.0, 5.0, 6.0, 8.0)
                         .filter(times -> times * unit >= step)
                         .findFirst()
-                        .orElse(10);
+                        .orElse(10.0);
     }
 }
