@@ -1,5 +1,6 @@
 package orchestrator.cli;
 
+import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -9,6 +10,9 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import orchestrator.analytics.Sinks;
 import orchestrator.config.BadSettings;
+import orchestrator.config.Setting;
+import orchestrator.dashboard.DashboardServer;
+import orchestrator.dashboard.sample.SampleHistory;
 import orchestrator.demo.Demo;
 import orchestrator.demo.Deployment;
 import orchestrator.demo.Story;
@@ -53,6 +57,11 @@ final class DemoCommand implements Callable<Integer> {
     @Nullable
     OwnRepository own;
 
+    @CommandLine.Option(
+            names = "--dashboard",
+            description = "Also serve the dashboard, on the demo and a month of sample history, until Ctrl+C.")
+    boolean dashboard;
+
     @CommandLine.Spec
     @SuppressWarnings("NullAway.Init") // picocli sets it
     CommandLine.Model.CommandSpec command;
@@ -60,6 +69,7 @@ final class DemoCommand implements Callable<Integer> {
     private final Invocation invocation;
     private final Deque<Runnable> undo = new ArrayDeque<>();
     private boolean ended;
+    private @Nullable URI served;
 
     DemoCommand(Invocation invocation) {
         this.invocation = invocation;
@@ -69,8 +79,13 @@ final class DemoCommand implements Callable<Integer> {
     public Integer call() throws InterruptedException {
         Shutdown.within(GRACE, this::end);
         try {
-            var demo = start(new Terminal(command, text -> text)::line);
-            return demo.play() ? 0 : Main.UNFINISHED;
+            Consumer<String> out = new Terminal(command, text -> text)::line;
+            boolean finished = start(out).play();
+            if (served != null) {
+                out.accept("The dashboard is still at " + served + ". Press Ctrl+C to end the demo.");
+                Thread.currentThread().join();
+            }
+            return finished ? 0 : Main.UNFINISHED;
         } catch (Stopping | Unavailable e) {
             command.commandLine().getErr().println("The demo stopped: " + e.getMessage());
             return Main.UNFINISHED;
@@ -88,6 +103,12 @@ final class DemoCommand implements Callable<Integer> {
         undo.push(deployment::close);
         var demo = own == null ? new Story(deployment, out) : trial(own, deployment, out);
         undo.push(demo::close);
+        if (dashboard) {
+            deployment.settings.put(
+                    Setting.TRAJECTORY_LOG_PATH.name(),
+                    deployment.folder.resolve("logs/trajectories.jsonl").toString());
+            deployment.settings.put(Setting.TRACK_SKILL_TRIGGERS.name(), "on");
+        }
         var wiring = new Wiring(
                 new Invocation(deployment.settings, Optional.empty(), invocation.clock()),
                 BadSettings::throwIfAny,
@@ -99,6 +120,14 @@ final class DemoCommand implements Callable<Integer> {
         var verbosity = asked.matchedOptionValue(
                 "--log-level", asked.subcommand().matchedOptionValue("--log-level", Logging.Verbosity.WARNING));
         var logging = new Logging(verbosity, configuration.secrets()::redact).toStandardError();
+        if (dashboard) {
+            SampleHistory.write(configuration.host(), invocation.clock().instant());
+            var server = DashboardServer.start(configuration);
+            undo.push(server::close);
+            served = server.url();
+            out.accept("The dashboard is at " + served);
+            out.accept("");
+        }
         var sinks = new Sinks(configuration, invocation.clock());
         var daemon = wiring.daemon((origin, event) -> {
             sinks.emit(origin, event);

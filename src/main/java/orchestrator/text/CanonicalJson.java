@@ -3,8 +3,6 @@ package orchestrator.text;
 import com.fasterxml.jackson.core.io.NumberOutput;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.math.BigDecimal;
-import java.util.Arrays;
-import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.Locale;
 import java.util.Map;
@@ -12,8 +10,6 @@ import java.util.function.Consumer;
 
 /** JSON byte for byte as the stored formats fix it: ASCII only, keys by code point, shortest floats. */
 public final class CanonicalJson {
-    private static final Comparator<String> BY_CODE_POINT =
-            (a, b) -> Arrays.compare(a.codePoints().toArray(), b.codePoints().toArray());
 
     private final StringBuilder out = new StringBuilder();
     private final String gap;
@@ -40,7 +36,7 @@ public final class CanonicalJson {
             out.append('{');
             each(
                     node.properties().stream()
-                            .sorted(Map.Entry.comparingByKey(BY_CODE_POINT))
+                            .sorted(Map.Entry.comparingByKey(CanonicalJson::byCodePoint))
                             .toList(),
                     member -> {
                         string(member.getKey()).out.append(':').append(gap);
@@ -83,6 +79,17 @@ public final class CanonicalJson {
         }
         out.append('"');
         return this;
+    }
+
+    /** String.compareTo goes by UTF-16 units, which puts emoji before the end of the basic plane. */
+    private static int byCodePoint(String a, String b) {
+        int same = 0;
+        while (same < a.length() && same < b.length() && a.charAt(same) == b.charAt(same)) {
+            same++;
+        }
+        return same < a.length() && same < b.length()
+                ? a.codePointAt(same) - b.codePointAt(same)
+                : a.length() - b.length();
     }
 
     private static String decimal(double value) {

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -85,6 +86,18 @@ class ShadedJarTest {
                         .filter(line -> line.contains("decomposer"))
                         .findFirst())
                 .isPresent();
+        demo.toHandle().destroy();
+        assertThat(finish(demo).exit).isEqualTo(143);
+        assertThat(temporary).isEmptyDirectory();
+    }
+
+    @Test
+    void theDemosDashboardShowsSampleHistoryUntilItIsStopped() throws Exception {
+        var demo = start(Map.of(), "demo", "--dashboard");
+        var url = demo.inputReader(UTF_8).readLine().replace("The dashboard is at ", "");
+        try (var page = URI.create(url).resolve("/analytics").toURL().openStream()) {
+            assertThat(new String(page.readAllBytes(), UTF_8)).containsIgnoringCase("sample");
+        }
         demo.toHandle().destroy();
         assertThat(finish(demo).exit).isEqualTo(143);
         assertThat(temporary).isEmptyDirectory();
