@@ -139,7 +139,7 @@ class FindingsTest extends ReviewStory {
             world.reply(pull, "bravo-note");
             world.repo.inlineComment(pull, World.MAINTAINER, "charlie-note");
             world.repo.review(pull, World.MAINTAINER, "CHANGES_REQUESTED", "delta-note");
-            world.until("ready", () -> world.ready(story));
+            world.until("ready again", () -> world.ran("review").size() == 2 && world.ready(story));
             assertThat(world.ran("dev", "fixing"))
                     .singleElement()
                     .satisfies(run -> assertThat(run.prompt())

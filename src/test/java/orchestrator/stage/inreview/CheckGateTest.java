@@ -1,9 +1,16 @@
 package orchestrator.stage.inreview;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.sun.net.httpserver.HttpServer;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import orchestrator.demo.github.Fault;
@@ -80,6 +87,30 @@ class CheckGateTest extends ReviewStory {
         w.clock.skip(Duration.ofMinutes(1));
         untilReady();
         assertThat(w.ran("review")).hasSize(2);
+    }
+
+    @Test
+    void aLogOnAnotherHostIsFetchedWithoutOurToken() throws IOException {
+        var credentials = new CopyOnWriteArrayList<Boolean>();
+        var storage = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        storage.createContext("/", exchange -> {
+            try (exchange) {
+                credentials.add(exchange.getRequestHeaders().containsKey("Authorization"));
+                exchange.sendResponseHeaders(200, 0);
+                exchange.getResponseBody().write("stored log".getBytes(UTF_8));
+            }
+        });
+        storage.start();
+        try {
+            var place = "http://127.0.0.1:" + storage.getAddress().getPort() + "/log";
+            w.fail(request -> request.path().endsWith("/logs"), new Fault(302, false, Map.of("Location", place), ""));
+            during("dev", "documenting", 1, () -> check("unit", "failure"));
+            w.until("the fix", () -> !w.ran("dev", "fixing").isEmpty());
+        } finally {
+            storage.stop(0);
+        }
+        assertThat(last("dev").prompt()).contains("stored log");
+        assertThat(credentials).containsExactly(false);
     }
 
     @Test

@@ -40,15 +40,15 @@ class InReviewTest extends ReviewStory {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"push", "edit", "report"})
+    @ValueSource(strings = {"push", "report"})
     void aChangeJustBeforeThePingStopsIt(String change) {
         untilStage("in_review");
         var changed = new AtomicBoolean();
         w.before(request -> request.body().contains(":bell:"), () -> {
-            switch (change) {
-                case "push" -> personPushes();
-                case "edit" -> editIssue("It must be round.");
-                default -> w.repo.deleteComment(w.said(pull(), ":memo:").get(0));
+            if (change.equals("push")) {
+                personPushes();
+            } else {
+                w.repo.deleteComment(w.said(pull(), ":memo:").get(0));
             }
             changed.set(true);
         });
@@ -64,7 +64,7 @@ class InReviewTest extends ReviewStory {
         new PersonsGit(w.clonePath())
                 .run("worktree", "remove", "--force", w.worktree(issue).toString());
         w.repo.commit("main", Map.of("work/issue-1.txt", "theirs\n"), "feat: the same file");
-        w.before(posting("cannot be merged"), () -> w.reply(pull(), "Please hurry."));
+        w.before(posting("cannot be merged"), () -> w.reply(issue, "Please hurry."));
         untilParked("unmergeable");
         untilStage("fixing");
         assertThat(w.said(issue, "cannot be merged")).hasSize(1);

@@ -90,6 +90,20 @@ class ReviewRoundsTest extends ReviewStory {
     }
 
     @Test
+    void aReviewerThatRunsOutOfTimeGivesNoVerdictAndIsTriedAgain() {
+        untilStage("validating");
+        w.env.put("REVIEW_TIMEOUT", "1");
+        w.script = run -> says("VERDICT: APPROVED").after("sleep 600");
+        untilParked("reviewer_timeout");
+        assertThat(w.emitted(Event.ReviewVerdict.class)).isEmpty();
+
+        w.env.remove("REVIEW_TIMEOUT");
+        w.script = run -> null;
+        untilStage("documenting");
+        assertThat(round()).isZero();
+    }
+
+    @Test
     void aReviewWithNoVerdictWaitsForAPersonWhoseReplyGoesToTheDeveloper() {
         when("review", "validating", 1, run -> says("The issue says:\n\n> VERDICT: APPROVED"));
         when("dev", "validating", 1, run -> says("Which list?"));
