@@ -1,17 +1,11 @@
 package orchestrator.git;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import orchestrator.config.Configuration;
 import orchestrator.config.Target;
-import orchestrator.text.Digest;
 import orchestrator.text.Disk;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +17,7 @@ public final class Clone {
     private final Target target;
     private final Path gitDir;
     private final Path worktrees;
-    private final Path ownDir;
+    private final OwnDirectories own;
     private final Git bare;
     private final Remote remote;
     private @Nullable History history;
@@ -32,12 +26,8 @@ public final class Clone {
         this.target = target;
         gitDir = commonDir(target.root());
         worktrees = configuration.worktreesDir().resolve(names().directory());
-        ownDir = configuration
-                .stateDir()
-                .resolve("git")
-                .resolve(names().directory() + "-"
-                        + Digest.sha256(gitDir.toString()).substring(0, 8));
         bare = Git.hardened(Path.of("/"), configuration);
+        own = new OwnDirectories(configuration.stateDir().resolve("git"), bare);
         remote = new Remote(this, target, bare);
     }
 
@@ -52,10 +42,11 @@ public final class Clone {
     }
 
     private static Path commonDir(Path root) {
-        var own = gitDirOf(root).orElseThrow(() -> new GitFailure(root + " is no git checkout"));
-        return Disk.unchecked(Disk.read(own.resolve("commondir"))
-                .map(text -> own.resolve(text.strip()))
-                .orElse(own)::toRealPath);
+        var dir = gitDirOf(Disk.unchecked(root::toRealPath))
+                .orElseThrow(() -> new GitFailure(root + " is no git checkout"));
+        return Disk.unchecked(Disk.read(dir.resolve("commondir"))
+                .map(text -> dir.resolve(text.strip()))
+                .orElse(dir)::toRealPath);
     }
 
     public Names names() {
@@ -89,7 +80,7 @@ public final class Clone {
 
     /** For commands on objects and refs. */
     public Git git() {
-        return git(gitDir);
+        return own.over(gitDir, gitDir, OwnDirectories.Attributes.COMMITTED);
     }
 
     /** Only for refs that the caller alone writes, since a lock on one can then only be a dead process's. */
@@ -103,31 +94,22 @@ public final class Clone {
     public void deleteRef(String ref) {
         history().ref(ref).ifPresent(commit -> {
             unlock(ref);
+            OwnDirectories.deleteIfAbandoned(gitDir.resolve("packed-refs.lock"));
             git().run("update-ref", "--no-deref", "-d", ref, commit);
         });
     }
 
     /** Runs work in an empty repository of our own that sees the clone's objects and nothing else of it. */
     public <T> T inScratchRepository(Function<Git, T> work) {
-        var dir = ownDir.resolveSibling("scratch-" + ProcessHandle.current().pid() + "-" + Digest.random(16));
-        try {
-            Disk.write(dir.resolve("HEAD"), "ref: refs/heads/none\n");
-            furnish(dir, "bare = true\n");
-            return work.apply(bare.in(dir).with(Map.of("GIT_DIR", dir.toString())));
-        } finally {
-            Disk.delete(dir);
-        }
+        return own.inScratch(gitDir, work);
     }
 
     Path gitDir() {
         return gitDir;
     }
 
-    Git git(Path ownGitDir) {
-        if (!Files.exists(ownDir.resolve("config"))) {
-            furnish(ownDir, "");
-        }
-        return bare.with(Map.of("GIT_DIR", ownGitDir.toString(), "GIT_COMMON_DIR", ownDir.toString()));
+    OwnDirectories own() {
+        return own;
     }
 
     void unlock(String ref) {
@@ -135,22 +117,5 @@ public final class Clone {
             throw new GitFailure(ref + " is no valid ref name");
         }
         Disk.delete(gitDir.resolve(ref + ".lock"));
-    }
-
-    private void furnish(Path dir, String coreSettings) {
-        Disk.unchecked(() -> Files.createDirectories(dir.resolve("refs")));
-        Disk.unchecked(() -> Files.createDirectories(dir.resolve("info")));
-        for (var shared : List.of("objects", "info/exclude", "shallow")) {
-            try {
-                if (Files.exists(gitDir.resolve(shared))) {
-                    Files.createSymbolicLink(dir.resolve(shared), gitDir.resolve(shared));
-                }
-            } catch (FileAlreadyExistsException madeMeanwhile) {
-                // By another thread or daemon, and to the same place.
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
-        }
-        Disk.write(dir.resolve("config"), Git.CONFIG + "[core]\n" + coreSettings);
     }
 }

@@ -1,9 +1,11 @@
 package orchestrator.git;
 
+import java.io.File;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import orchestrator.config.Configuration;
@@ -12,7 +14,7 @@ import orchestrator.text.Text;
 
 /** The git CLI with an environment of our own: no global or system config, hooks, replace refs or grafts. */
 public record Git(Path directory, Map<String, String> environment) {
-    private static final Duration TIMEOUT = Duration.ofMinutes(15);
+    static final Duration TIMEOUT = Duration.ofMinutes(15);
     private static final Map<String, String> HARDENING = Map.of(
             "GIT_CONFIG_GLOBAL", "/dev/null",
             "GIT_CONFIG_NOSYSTEM", "1",
@@ -33,6 +35,7 @@ public record Git(Path directory, Map<String, String> environment) {
             hooksPath = /dev/null
             attributesFile = /dev/null
             quotePath = false
+            fsmonitor = false
             [gc]
             auto = 0
             [maintenance]
@@ -62,13 +65,53 @@ public record Git(Path directory, Map<String, String> environment) {
         return new Git(directory, merged);
     }
 
+    /** With these settings in place of any given earlier. They travel in the environment, never in argv or a file. */
+    Git configured(Map<String, String> settings) {
+        var variables = new HashMap<>(Map.of("GIT_CONFIG_COUNT", Integer.toString(settings.size())));
+        var names = List.copyOf(settings.keySet());
+        for (int i = 0; i < names.size(); i++) {
+            variables.put("GIT_CONFIG_KEY_" + i, names.get(i));
+            variables.put("GIT_CONFIG_VALUE_" + i, settings.get(names.get(i)));
+        }
+        return with(variables);
+    }
+
+    /** May reach servers, and nothing on this host. */
+    Git online() {
+        return with(Map.of("GIT_ALLOW_PROTOCOL", "http:https"));
+    }
+
+    Git workingIn(Path workTree) {
+        return in(workTree).with(Map.of("GIT_WORK_TREE", workTree.toString()));
+    }
+
+    /** What a command that was given -z lists. */
+    List<String> entries(String... arguments) {
+        return Arrays.stream(run(arguments).split("\0"))
+                .filter(entry -> !entry.isEmpty())
+                .toList();
+    }
+
     public Git in(Path elsewhere) {
         return new Git(elsewhere, environment);
     }
 
     public Command command(String... arguments) {
         return new Command(
-                Stream.concat(Stream.of("git"), Arrays.stream(arguments)).toList(), directory, environment, TIMEOUT);
+                Stream.concat(Stream.of(program()), Arrays.stream(arguments)).toList(),
+                directory,
+                environment,
+                TIMEOUT);
+    }
+
+    /** Java would search the PATH of its own process, and not that of this environment. */
+    private String program() {
+        return Arrays.stream(environment.getOrDefault("PATH", "").split(":"))
+                .map(folder -> new File(folder, "git"))
+                .filter(file -> file.isAbsolute() && file.isFile() && file.canExecute())
+                .findFirst()
+                .map(File::toString)
+                .orElse("git");
     }
 
     /** The output of a command that must succeed. */

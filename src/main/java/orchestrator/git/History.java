@@ -101,6 +101,24 @@ public final class History {
         });
     }
 
+    /** Whether each commit that the tip adds to the others is in the head, as it is or as a rebase made it anew. */
+    public boolean carries(String head, String tip, List<String> others) {
+        return authorships(head, others).containsAll(authorships(tip, others));
+    }
+
+    private List<String> authorships(String head, List<String> others) {
+        return walk(walk -> {
+            walk.markStart(parse(walk, head));
+            for (var other : others) {
+                walk.markUninteresting(parse(walk, other));
+            }
+            return StreamSupport.stream(walk.spliterator(), false)
+                    .filter(commit -> commit.getParentCount() < 2)
+                    .map(commit -> commit.getAuthorIdent().toExternalString() + commit.getShortMessage())
+                    .toList();
+        });
+    }
+
     public List<Commit> latest(String head, int most) {
         return walk(walk -> {
             walk.markStart(parse(walk, head));

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.stream.Stream;
 import orchestrator.text.Digest;
 import orchestrator.text.Disk;
 
@@ -13,12 +14,46 @@ import orchestrator.text.Disk;
  * git worktree add reads the clone's config, trips over siblings being made, and can't adopt a folder that exists.
  */
 record Registration(Path gitDir, Path worktree) {
-    /** The worktree's folder in the clone, when the links both ways are whole. */
+    /** The worktree's folder in the clone, when the link to it is whole and it is no other worktree's. */
     Optional<Path> dir() {
         return Clone.gitDirOf(worktree)
                 .filter(dir -> Files.exists(dir.resolve("commondir")) && Files.exists(dir.resolve("HEAD")))
                 .map(dir -> Disk.unchecked(dir::toRealPath))
-                .filter(dir -> gitDir.resolve("worktrees").equals(dir.getParent()));
+                .filter(dir -> gitDir.resolve("worktrees").equals(dir.getParent()))
+                .filter(dir -> linkedFrom(dir).map(this::isOurs).orElse(true));
+    }
+
+    /** Links back to a worktree that has moved, which git would otherwise prune, and ends its making. */
+    void finish() {
+        dir().filter(dir -> linkedFrom(dir).isEmpty()).ifPresent(this::linkBack);
+        Disk.delete(unfinishedMark());
+    }
+
+    /** The commit that HEAD was last moved to, which outlives a deleted branch. */
+    Optional<String> lastHead() {
+        return dir().or(() -> recorded().findFirst())
+                .flatMap(dir -> Disk.read(dir.resolve("logs/HEAD")))
+                .flatMap(log -> log.lines().reduce((earlier, later) -> later))
+                .filter(line -> line.length() > 81)
+                .map(line -> line.substring(41, 81));
+    }
+
+    /** Whether another working tree of the clone has the branch checked out. */
+    boolean checkedOutElsewhere(String ref) {
+        var linked = Disk.list(gitDir.resolve("worktrees")).stream()
+                .filter(dir -> linkedFrom(dir).filter(dotGit -> !isOurs(dotGit)).isPresent());
+        return Stream.concat(Stream.of(gitDir), linked)
+                .flatMap(dir -> Disk.read(dir.resolve("HEAD")).stream())
+                .anyMatch(head -> head.strip().equals("ref: " + ref));
+    }
+
+    /** Moves the folder out of the way, whole, and gives its new place. */
+    Path setAside() {
+        var place = worktree.resolveSibling(".set-aside").resolve(worktree.getFileName() + "-" + Digest.random(8));
+        return Disk.unchecked(() -> {
+            Files.createDirectories(requireNonNull(place.getParent()));
+            return Files.move(worktree, place);
+        });
     }
 
     /** Whether the folder's files are a whole checkout, and perhaps someone's work, rather than half of a new one. */
@@ -40,12 +75,8 @@ record Registration(Path gitDir, Path worktree) {
         Disk.unchecked(() -> Files.createDirectories(worktree));
         Disk.write(dir.resolve("commondir"), "../..\n");
         Disk.write(dir.resolve("HEAD"), head + "\n");
-        Disk.write(dir.resolve("gitdir"), Disk.unchecked(worktree::toRealPath).resolve(".git") + "\n");
+        linkBack(dir);
         Disk.write(worktree.resolve(".git"), "gitdir: " + dir + "\n");
-    }
-
-    void finish() {
-        Disk.delete(unfinishedMark());
     }
 
     void remove() {
@@ -56,18 +87,40 @@ record Registration(Path gitDir, Path worktree) {
         finish();
     }
 
-    /** Drops what the clone still records of an earlier worktree at this path. */
+    private void linkBack(Path dir) {
+        Disk.write(dir.resolve("gitdir"), Disk.unchecked(worktree::toRealPath).resolve(".git") + "\n");
+    }
+
+    /** The .git file that a folder in the clone links back to, if it is there. */
+    private static Optional<Path> linkedFrom(Path dir) {
+        return Disk.read(dir.resolve("gitdir"))
+                .map(text -> dir.resolve(text.strip()))
+                .filter(Files::exists);
+    }
+
+    private boolean isOurs(Path dotGit) {
+        var ours = worktree.resolve(".git");
+        return Files.exists(ours) && Disk.unchecked(() -> Files.isSameFile(dotGit, ours));
+    }
+
     private void forget() {
+        recorded().forEach(Disk::delete);
+    }
+
+    /** What the clone still records of an earlier worktree at this path. */
+    private Stream<Path> recorded() {
         var parent = requireNonNull(worktree.getParent());
+        if (!Files.exists(parent)) {
+            return Stream.empty();
+        }
         var dotGit = Disk.unchecked(parent::toRealPath)
                 .resolve(worktree.getFileName())
                 .resolve(".git")
                 .toString();
-        Disk.list(gitDir.resolve("worktrees")).stream()
+        return Disk.list(gitDir.resolve("worktrees")).stream()
                 .filter(dir -> String.valueOf(dir.getFileName()).startsWith(String.valueOf(worktree.getFileName())))
                 .filter(dir ->
-                        Disk.read(dir.resolve("gitdir")).map(String::strip).equals(Optional.of(dotGit)))
-                .forEach(Disk::delete);
+                        Disk.read(dir.resolve("gitdir")).map(String::strip).equals(Optional.of(dotGit)));
     }
 
     private Path unfinishedMark() {

@@ -1,10 +1,9 @@
 package orchestrator.git;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 
-import java.nio.file.Path;
 import java.util.Base64;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -20,6 +19,7 @@ public final class Remote {
     private static final Pattern REDIRECTING =
             Pattern.compile("(?i)url\\..*\\.(push)?insteadof|http\\.(.*\\.)?(proxy\\w*|ssl\\w*|curloptresolve)");
     private static final int MAX_TIPS_OFFERED = 64;
+    private static final String WHOLE = "refs/orchestrator/whole/";
 
     /** How a push ended, when that is known. A failure that may pass throws Unavailable instead. */
     public sealed interface Push {
@@ -34,12 +34,14 @@ public final class Remote {
     private final Clone clone;
     private final Target target;
     private final Git bare;
+    private final ObjectStore objects;
     private final Object baseLock = new Object();
 
     Remote(Clone clone, Target target, Git bare) {
         this.clone = clone;
         this.target = target;
         this.bare = bare;
+        objects = new ObjectStore(clone);
     }
 
     /** Makes sure that the clone has a branch's tip, as GitHub named it. Costs no process when it has. */
@@ -47,6 +49,8 @@ public final class Remote {
         // Passes share the base, and one fetch serves them all.
         synchronized (branch.equals(target.baseBranch()) ? baseLock : new Object()) {
             return tracked(branch).equals(Optional.of(tip))
+                            && (!objects.incomplete()
+                                    || clone.history().ref(wholeRef(branch)).equals(Optional.of(tip)))
                     ? tip
                     : fetch(branch)
                             .orElseThrow(
@@ -56,34 +60,33 @@ public final class Remote {
 
     /** Fetches a branch and gives its tip; empty when the remote has no such branch. */
     public Optional<String> fetch(String branch) {
-        return fetch("refs/heads/" + branch, trackingRef(branch));
+        var tip = download("refs/heads/" + branch);
+        track(branch, tip.orElse(""));
+        if (branch.equals(target.baseBranch())) {
+            objects.compact();
+        }
+        return tip;
     }
 
     public Optional<String> fetch(String remoteRef, String localRef) {
-        var tip = clone.inScratchRepository(git -> {
-            offerKnownTips(git.directory());
-            var result = signed(git)
-                    .command(
-                            "fetch",
-                            "--quiet",
-                            "--no-tags",
-                            "--no-write-fetch-head",
-                            url(),
-                            "+" + remoteRef + ":refs/fetched")
-                    .run();
-            if (!result.ok() && !result.errors().contains("couldn't find remote ref")) {
-                throw new GitFailure(
-                        "git fetch failed: " + Text.tail(result.errors().strip(), 500));
-            }
-            return Disk.read(git.directory().resolve("refs/fetched")).map(String::strip);
-        });
+        var tip = download(remoteRef);
         tip.ifPresentOrElse(commit -> clone.setRef(localRef, commit), () -> clone.deleteRef(localRef));
         return tip;
+    }
+
+    /** Removes what the clone remembers of a remote branch. */
+    public void forget(String branch) {
+        track(branch, "");
     }
 
     /** Where the branch stood when we last fetched or pushed it. */
     public Optional<String> tracked(String branch) {
         return clone.history().ref(trackingRef(branch));
+    }
+
+    /** Empty when the clone has never seen the base branch. */
+    public Optional<String> trackedBase() {
+        return tracked(target.baseBranch());
     }
 
     /** The remote's refs that match a pattern, each with its commit. */
@@ -143,49 +146,82 @@ public final class Remote {
         return names.lines().filter(name -> REDIRECTING.matcher(name).matches()).findFirst();
     }
 
+    /** A shallow clone gets its whole history, since no rebase or size is right without the commit where a branch forked. */
+    private Optional<String> download(String remoteRef) {
+        return clone.inScratchRepository(git -> {
+            OwnDirectories.offer(git, knownTips());
+            boolean shallow = objects.shallow();
+            var result = signed(git)
+                    .command(
+                            "fetch",
+                            shallow ? "--unshallow" : "--no-prune",
+                            "--quiet",
+                            "--no-tags",
+                            "--no-write-fetch-head",
+                            url(),
+                            "+" + remoteRef + ":refs/fetched")
+                    .run();
+            if (!result.ok() && !result.errors().contains("couldn't find remote ref")) {
+                throw new GitFailure(
+                        "git fetch failed: " + Text.tail(result.errors().strip(), 500));
+            }
+            if (shallow && result.ok()) {
+                objects.deepenedIn(git.directory());
+            }
+            return Disk.read(git.directory().resolve("refs/fetched")).map(String::strip);
+        });
+    }
+
     private void track(String branch, String commit) {
         if (commit.isEmpty()) {
             clone.deleteRef(trackingRef(branch));
-        } else {
-            clone.setRef(trackingRef(branch), commit);
+            clone.deleteRef(wholeRef(branch));
+            return;
         }
+        clone.setRef(trackingRef(branch), commit);
+        if (objects.incomplete()) {
+            clone.setRef(wholeRef(branch), commit);
+        }
+    }
+
+    /** In a shallow or partial clone: the last tip that we brought in with all its history and content. */
+    private String wholeRef(String branch) {
+        return WHOLE + clone.names().branchSegment() + "/" + branch;
     }
 
     private String trackingRef(String branch) {
         return "refs/remotes/" + target.remote() + "/" + branch;
     }
 
-    /** Tells the server what we have, so that it sends only what is new. */
-    private void offerKnownTips(Path scratch) {
+    /** What we have all of, so that the server sends only what is new. */
+    private Stream<String> knownTips() {
         var history = clone.history();
-        var tips = Stream.concat(
-                tracked(target.baseBranch()).stream(),
-                history.refs("refs/heads/").values().stream().limit(MAX_TIPS_OFFERED));
-        Disk.write(
-                scratch.resolve("packed-refs"),
-                tips.distinct()
-                        .filter(history::has)
-                        .sorted()
-                        .map(tip -> tip + " refs/known/" + tip + "\n")
-                        .collect(joining()));
+        var tips = objects.incomplete()
+                ? history.refs(WHOLE).values().stream()
+                : Stream.concat(
+                        trackedBase().stream(),
+                        history.refs("refs/heads/").values().stream().limit(MAX_TIPS_OFFERED));
+        return tips.filter(history::has);
     }
 
-    private String url() {
-        return target.settings().get(Setting.GITHUB_SERVER_URL) + "/" + target.slug() + ".git";
+    String server() {
+        return target.settings().get(Setting.GITHUB_SERVER_URL).toString();
+    }
+
+    String url() {
+        return server() + "/" + target.slug() + ".git";
     }
 
     /** The header is bound to our server's URL, and travels in the environment, never in argv or a file. */
     public Git signed(Git git) {
+        return signed(git, Map.of());
+    }
+
+    Git signed(Git git, Map<String, String> otherSettings) {
         var credentials = Base64.getEncoder()
                 .encodeToString(("x-access-token:" + target.token().value()).getBytes(UTF_8));
-        return git.with(Map.of(
-                "GIT_ALLOW_PROTOCOL",
-                "http:https",
-                "GIT_CONFIG_COUNT",
-                "1",
-                "GIT_CONFIG_KEY_0",
-                "http." + target.settings().get(Setting.GITHUB_SERVER_URL) + "/.extraHeader",
-                "GIT_CONFIG_VALUE_0",
-                "Authorization: Basic " + credentials));
+        var settings = new HashMap<>(otherSettings);
+        settings.put("http." + server() + "/.extraHeader", "Authorization: Basic " + credentials);
+        return git.online().configured(settings);
     }
 }

@@ -2,18 +2,17 @@ package orchestrator.git;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
-import orchestrator.process.Command;
-import orchestrator.process.Threads;
 import orchestrator.text.Disk;
-import orchestrator.text.Text;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A linked worktree of the clone. Only the holder of its issue's claim may use it. */
 public final class Worktree {
+    private static final Logger LOG = LoggerFactory.getLogger(Worktree.class);
+
     private final Clone clone;
     private final Path path;
     private final Optional<String> branch;
@@ -41,7 +40,7 @@ public final class Worktree {
     public boolean exists() {
         return registration()
                         .dir()
-                        .filter(dir -> Files.exists(dir.resolve("index")))
+                        .filter(dir -> dir.resolve("index").toFile().length() > 0)
                         .isPresent()
                 && headIfAny().isPresent();
     }
@@ -51,24 +50,52 @@ public final class Worktree {
         return branchRef().flatMap(clone.history()::ref);
     }
 
-    /** Makes the worktree on the commit. Files that a lost registration left in the folder are kept as they are. */
+    /** Where a worktree that is lost or damaged last stood, if this host still knows. */
+    public Optional<String> lastHead() {
+        return headIfAny()
+                .or(this::branchTip)
+                .or(() -> registration().lastHead())
+                .filter(clone.history()::has);
+    }
+
+    /**
+     * Makes the worktree on the commit, or mends it. Files in the folder are kept as uncommitted work if they were
+     * checked out from that commit. Others would read as edits that undo newer commits, so they are set aside.
+     */
     public void create(String commit) {
-        boolean keepFiles = registration().wasCheckedOut();
-        branchRef().ifPresent(ref -> clone.setRef(ref, commit));
-        registration().write(branchRef().map(ref -> "ref: " + ref).orElse(commit));
+        var registration = registration();
+        if (Files.isDirectory(path.resolve(".git"))
+                || (registration.wasCheckedOut() && !lastHead().equals(Optional.of(commit)))) {
+            LOG.warn("{} was no checkout of {}. Its files are now in {}", path, commit, registration.setAside());
+        }
+        boolean keepFiles = registration.wasCheckedOut();
+        if (!keepFiles || headIfAny().isEmpty()) {
+            branchRef().ifPresent(ref -> clone.setRef(ref, commit));
+            registration.write(branchRef().map(ref -> "ref: " + ref).orElse(commit));
+        }
         unlock();
+        Disk.delete(adminDir().resolve("index"));
         git().run("reset", "--quiet", keepFiles ? "--mixed" : "--hard");
-        registration().finish();
+        if (keepFiles) {
+            // Writes only what is missing, and fails for each file that is there.
+            git().command("checkout-index", "--all", "--quiet", "--index").run();
+        }
+        registration.finish();
     }
 
     public void remove() {
         registration().remove();
     }
 
-    /** Removes the folder and its local branch. */
+    /** Removes the folder, and its local branch unless a person has that checked out. */
     public void removeWithBranch() {
         remove();
-        branchRef().ifPresent(clone::deleteRef);
+        branchRef().filter(ref -> !checkedOutElsewhere()).ifPresent(clone::deleteRef);
+    }
+
+    /** Whether a person has its branch checked out too. Moving the branch would then show there as their edits. */
+    public boolean checkedOutElsewhere() {
+        return branchRef().filter(registration()::checkedOutElsewhere).isPresent();
     }
 
     public String head() {
@@ -79,23 +106,17 @@ public final class Worktree {
         return headFile().equals(branchRef().map(ref -> "ref: " + ref));
     }
 
+    /** Puts the branch where a detached HEAD stands, and HEAD back on it. */
+    public void attach() {
+        branchRef().filter(ref -> !onItsBranch() && !rebasing()).ifPresent(ref -> {
+            clone.setRef(ref, head());
+            git().run("symbolic-ref", "HEAD", ref);
+        });
+    }
+
     /** Every path that differs from HEAD or is untracked, and those that the index hides from git status. */
     public List<String> changes() {
-        var hidden = Threads.IO.submit(() -> git().run("ls-files", "-v", "-z"));
-        var status = git().run(
-                        "status",
-                        "--porcelain",
-                        "-z",
-                        "--no-renames",
-                        "--untracked-files=normal",
-                        "--ignore-submodules=dirty");
-        return Stream.concat(
-                        entries(status).map(entry -> entry.substring(3)),
-                        entries(Threads.await(hidden))
-                                .filter(entry -> !entry.startsWith("H ") && !entry.startsWith("M "))
-                                .map(entry -> entry.substring(2)))
-                .distinct()
-                .toList();
+        return new Status(clone, this).changes();
     }
 
     /** Whether a rebase is left half done. */
@@ -105,51 +126,30 @@ public final class Worktree {
     }
 
     public List<String> conflictedFiles() {
-        return entries(git().run("ls-files", "--unmerged", "-z"))
-                .map(entry -> entry.substring(entry.indexOf('\t') + 1))
-                .distinct()
-                .toList();
+        return Rebasing.conflictedFiles(git());
     }
 
     /** Rebases the branch itself. A conflict is left open, for the developer. */
     public Rebase rebase(String onto) {
-        return rebase(git().command("rebase", "--quiet", "--no-fork-point", onto));
+        return Rebasing.run(git(), onto, this::head);
     }
 
-    /** Finds out what a rebase of a clean checkout would give, and leaves the checkout and its branch as they were. */
+    /** Finds out what a rebase of HEAD would give. Neither the checkout nor its branch is touched. */
     public Rebase trial(String onto) {
-        var head = head();
-        Disk.write(trialMark(), head);
-        try {
-            return rebase(git().command("rebase", "--quiet", "--no-fork-point", onto, head));
-        } finally {
-            undoTrial();
-        }
+        return Rebasing.trial(clone, head(), onto);
     }
 
-    /** Puts the checkout back after a trial, also one that a dead process began. */
-    public void undoTrial() {
-        Disk.read(trialMark()).ifPresent(head -> {
-            Disk.delete(adminDir().resolve("rebase-merge"));
-            branchRef().ifPresent(ref -> Disk.write(adminDir().resolve("HEAD"), "ref: " + ref + "\n"));
-            git().run("reset", "--quiet", "--hard");
-            Disk.delete(trialMark());
-        });
+    /** Something to know of this checkout, kept only as long as it is. */
+    public Optional<String> note(String name) {
+        return Disk.read(adminDir().resolve("orchestrator-" + name));
     }
 
-    private Path trialMark() {
-        return adminDir().resolve("orchestrator-trial");
+    public void note(String name, String text) {
+        Disk.write(adminDir().resolve("orchestrator-" + name), text);
     }
 
-    private Rebase rebase(Command command) {
-        var result = command.run();
-        if (result.ok()) {
-            return new Rebase.Clean(head());
-        }
-        var files = conflictedFiles();
-        return files.isEmpty()
-                ? new Rebase.Failed(Text.tail(result.errors().strip(), 1000))
-                : new Rebase.Conflicted(files);
+    public Submodules submodules() {
+        return new Submodules(clone, this);
     }
 
     public void abortRebase() {
@@ -187,8 +187,18 @@ public final class Worktree {
         branchRef().ifPresent(clone::unlock);
     }
 
+    /** Clears away what a killed process or a moved folder left in a worktree that exists. */
+    public void mend() {
+        unlock();
+        registration().finish();
+    }
+
     public Git git() {
-        return clone.git(adminDir()).in(path).with(Map.of("GIT_WORK_TREE", path.toString()));
+        return git(OwnDirectories.Attributes.COMMITTED);
+    }
+
+    Git git(OwnDirectories.Attributes attributes) {
+        return clone.own().over(clone.gitDir(), adminDir(), attributes).workingIn(path);
     }
 
     /** The worktree's own folder inside the clone's git directory. */
@@ -216,9 +226,5 @@ public final class Worktree {
                 .flatMap(head -> head.startsWith("ref: ")
                         ? clone.history().ref(head.substring(5))
                         : Optional.of(head).filter(clone.history()::has));
-    }
-
-    private static Stream<String> entries(String output) {
-        return Arrays.stream(output.split("\0")).filter(entry -> !entry.isEmpty());
     }
 }

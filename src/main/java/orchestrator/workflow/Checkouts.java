@@ -1,13 +1,18 @@
 package orchestrator.workflow;
 
 import java.util.Optional;
+import orchestrator.git.GitFailure;
 import orchestrator.git.Worktree;
 import orchestrator.github.PullRequest;
 import orchestrator.process.Unavailable;
 import orchestrator.state.Keys;
+import orchestrator.state.Label;
 
 /** The worktrees: made when they are needed, and mended when they are lost or half made. */
 public record Checkouts(Pass pass) {
+    /** The last head that the checkout took from the remote. Whoever pushed it may take it back. */
+    private static final String FOLLOWED = "followed";
+
     /** How the checkout stands against the pull request's head. */
     public enum Position {
         LEVEL,
@@ -25,15 +30,15 @@ public record Checkouts(Pass pass) {
         return task == Task.DECOMPOSE ? pass.project().git().scratchWorktree(pass.number()) : worktree();
     }
 
-    /** The worktree, restored if need be: from its local branch, else the remote one, else the base. */
+    /** The worktree, restored if need be: from where it last stood, else the remote branch, else the base. */
     public Worktree open() {
         var worktree = worktree();
         if (worktree.exists()) {
-            worktree.unlock();
-            worktree.undoTrial();
+            worktree.mend();
         } else {
-            worktree.create(worktree.branchTip().or(this::remoteBranch).orElseGet(this::base));
+            restore(worktree);
         }
+        worktree.submodules().follow();
         return worktree;
     }
 
@@ -54,19 +59,24 @@ public record Checkouts(Pass pass) {
     /** The commit of the checkout, or of its branch, when the base lacks it. */
     public Optional<String> work() {
         var worktree = worktree();
-        return (worktree.exists() ? Optional.of(open().head()) : worktree.branchTip())
-                .filter(head -> !pass.history().contains(base(), head));
+        return (worktree.exists() ? Optional.of(open().head()) : worktree.lastHead())
+                .filter(head -> !pass.history().contains(newestBase(), head));
     }
 
     public Position position() {
-        var local = open().head();
+        return positionOf(open().head());
+    }
+
+    /** How a commit of the checkout stands against the pull request's head. */
+    public Position positionOf(String local) {
         var remote = pullHead();
         if (local.equals(remote)) {
             return Position.LEVEL;
         }
         if (pass.history().contains(remote, local)
                 || pass.state().holds(Keys.PUSHED, local)
-                || pass.state().holds(Keys.PUSHED_OVER, local)) {
+                || pass.state().holds(Keys.PUSHED_OVER, local)
+                || worktree().note(FOLLOWED).equals(Optional.of(local))) {
             // All that the checkout has was on the remote once, so whatever is there now is newer.
             return Position.BEHIND;
         }
@@ -77,9 +87,11 @@ public record Checkouts(Pass pass) {
     public Position catchUp() {
         var position = position();
         var worktree = worktree();
-        return position == Position.BEHIND && !worktree.rebasing() && worktree.move(worktree.head(), pullHead())
-                ? Position.LEVEL
-                : position;
+        if (position != Position.BEHIND || worktree.rebasing() || !worktree.move(worktree.head(), pullHead())) {
+            return position;
+        }
+        worktree.note(FOLLOWED, worktree.head());
+        return Position.LEVEL;
     }
 
     /** The worktree as an agent should find it. */
@@ -89,6 +101,7 @@ public record Checkouts(Pass pass) {
             var base = base();
             scratch.remove();
             scratch.create(base);
+            scratch.submodules().checkOut();
             return scratch;
         }
         var worktree = open();
@@ -101,7 +114,29 @@ public record Checkouts(Pass pass) {
         } else if (!worktree.head().equals(base()) && work().isEmpty() && task.seat() != Seat.DISCUSSION) {
             worktree.move(worktree.head(), base());
         }
+        worktree.submodules().checkOut();
         return worktree;
+    }
+
+    /** A base that can't be fetched is the size gate's to count and report, so until then the last one known will do. */
+    private String newestBase() {
+        try {
+            return base();
+        } catch (GitFailure e) {
+            return pass.project().git().remote().trackedBase().orElseThrow(() -> e);
+        }
+    }
+
+    private void restore(Worktree worktree) {
+        var last = worktree.lastHead();
+        var remote = last.isPresent() ? Optional.<String>empty() : remoteBranch();
+        worktree.create(last.or(() -> remote).orElseGet(this::base));
+        remote.ifPresent(tip -> worktree.note(FOLLOWED, tip));
+        if (last.isPresent()
+                && pass.label().filter(Label::published).isPresent()
+                && pass.findPull().filter(PullRequest::open).isPresent()) {
+            catchUp();
+        }
     }
 
     private Optional<String> remoteBranch() {

@@ -1,13 +1,14 @@
 package orchestrator.stage.base;
 
-import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import orchestrator.event.Event;
+import orchestrator.git.GitFailure;
 import orchestrator.git.Worktree;
 import orchestrator.state.Keys;
 import orchestrator.state.Label;
 import orchestrator.state.Park;
+import orchestrator.state.late.Late;
 import orchestrator.text.Text;
 import orchestrator.workflow.Candidate;
 import orchestrator.workflow.Checkouts;
@@ -16,43 +17,44 @@ import orchestrator.workflow.Guard;
 import orchestrator.workflow.Pass;
 import orchestrator.workflow.Step;
 import orchestrator.workflow.report.Approval;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Keeps an existing worktree on the moving base: a clean rebase is published, and a conflict goes to its own stage. */
 public final class BaseRefresh implements Guard {
+    private static final Logger LOG = LoggerFactory.getLogger(BaseRefresh.class);
+
+    /** The head and base that would not rebase, so that they are not tried on every tick. */
+    private static final String STUCK = "stuck";
+
     @Override
     public Optional<Step> check(Pass pass) {
-        if (!pass.project().git().hasWorktree(pass.number()) || !free(pass)) {
+        var git = pass.project().git();
+        if (pass.label().isEmpty() && git.remote().trackedBase().isEmpty()) {
+            // Throws, naming the branch, before an issue is picked up for a base that does not exist.
+            pass.baseTip();
+        }
+        if (!git.hasWorktree(pass.number())) {
+            return Optional.empty();
+        }
+        if (pass.parks().retrying()) {
+            return stuckFix(pass);
+        }
+        if (!free(pass)) {
+            return Optional.empty();
+        }
+        if (pass.wears(Label.IMPLEMENTING)) {
+            beforePullRequest(pass);
             return Optional.empty();
         }
         var checkouts = pass.checkouts();
-        var base = checkouts.base();
-        if (pass.wears(Label.IMPLEMENTING)) {
-            return beforePullRequest(pass, base);
-        }
-        var head = checkouts.pullHead();
-        if (pass.history().contains(head, base)
-                || peopleAreWaiting(pass)
-                || checkouts.catchUp() != Checkouts.Position.LEVEL
-                || !clean(checkouts.open())) {
-            return Optional.empty();
-        }
-        pass.state().unparkPing();
-        var rebase = checkouts.open().trial(base);
-        if (rebase instanceof Worktree.Rebase.Clean clean && !clean.commit().equals(base)) {
-            return Optional.of(publish(pass, head, clean.commit()));
-        }
-        if (rebase instanceof Worktree.Rebase.Conflicted conflicted) {
-            return Optional.of(toConflict(pass, head, conflicted.files()));
-        }
-        return Optional.of(pass.parks()
-                .park(
-                        Park.AUTO_BASE_REBASE_FAILED,
-                        Text.paragraphs(
-                                "I could not rebase #%d onto %s, and left it as it was."
-                                        .formatted(pass.pull().number(), base),
-                                rebase instanceof Worktree.Rebase.Failed failed
-                                        ? pass.quoting().output(failed.reason())
-                                        : "The base already has all of its changes, so it can probably be closed.")));
+        return peopleAreWaiting(pass)
+                        || pass.history().contains(checkouts.pullHead(), checkouts.base())
+                        || checkouts.worktree().checkedOutElsewhere()
+                        || checkouts.catchUp() != Checkouts.Position.LEVEL
+                        || !clean(checkouts.open())
+                ? Optional.empty()
+                : Optional.of(rebase(pass));
     }
 
     /** Whether nothing that is on record about the present head would be voided by rewriting it. */
@@ -63,7 +65,6 @@ public final class BaseRefresh implements Guard {
                 : state.parked() && !state.parkedBeforePing();
         return pass.wears(Label.IMPLEMENTING, Label.VALIDATING, Label.DOCUMENTING, Label.IN_REVIEW, Label.FIXING)
                 && !parked
-                && !pass.parks().retrying()
                 && Stream.of(
                                 Keys.REPORT_SAVED,
                                 Keys.REPORT_BOUND,
@@ -83,17 +84,68 @@ public final class BaseRefresh implements Guard {
     }
 
     /** Nothing is published yet, so the rebase is local. One that conflicts waits for the pull request. */
-    private static Optional<Step> beforePullRequest(Pass pass, String base) {
+    private static void beforePullRequest(Pass pass) {
+        if (pass.state().has(Keys.PUSHED) || pass.state().has(Keys.PULL)) {
+            return;
+        }
+        var base = pass.checkouts().base();
         var worktree = pass.checkouts().open();
         var head = worktree.head();
-        if (!pass.state().has(Keys.PUSHED)
-                && !pass.state().has(Keys.PULL)
-                && !pass.history().contains(head, base)
+        if (!pass.history().contains(head, base)
+                && !worktree.note(STUCK).equals(Optional.of(head + base))
+                && !worktree.checkedOutElsewhere()
                 && clean(worktree)
-                && worktree.trial(base) instanceof Worktree.Rebase.Clean rebased) {
-            worktree.move(head, rebased.commit());
+                && !(worktree.trial(base) instanceof Worktree.Rebase.Clean rebased
+                        && worktree.move(head, rebased.commit()))) {
+            worktree.note(STUCK, head + base);
         }
-        return Optional.empty();
+    }
+
+    /** A reviewer's fix that could not be pushed keeps the refresh away, so the conflict stage pushes and rebases it. */
+    private static Optional<Step> stuckFix(Pass pass) {
+        var checkouts = pass.checkouts();
+        return pass.wears(Label.FIXING)
+                        && new FixRound(pass).fromReview()
+                        && !pass.state().has(Late.MISSES)
+                        && checkouts.position() == Checkouts.Position.AHEAD
+                        && !pass.history().contains(checkouts.open().head(), checkouts.base())
+                        && clean(checkouts.open())
+                ? Optional.of(toConflict(
+                        pass,
+                        "`%s` has moved to %s while a fix waited to be pushed, so I will push the fix and rebase it."
+                                .formatted(pass.project().target().baseBranch(), pass.baseTip())))
+                : Optional.empty();
+    }
+
+    private static Step rebase(Pass pass) {
+        var head = pass.pull().head();
+        var base = pass.checkouts().base();
+        pass.state().unparkPing();
+        var rebase = pass.checkouts().open().trial(base);
+        if (rebase instanceof Worktree.Rebase.Clean clean && !clean.commit().equals(base)) {
+            return publish(pass, head, clean.commit());
+        }
+        if (rebase instanceof Worktree.Rebase.Conflicted conflicted) {
+            pass.state().set(Keys.CONFLICT_FROM, head);
+            return toConflict(
+                            pass,
+                            "%s conflicts with `%s` at %s, so the developer will rebase it.\n\n%s"
+                                    .formatted(
+                                            head,
+                                            pass.project().target().baseBranch(),
+                                            base,
+                                            pass.quoting().paths(conflicted.files())))
+                    .again();
+        }
+        return pass.parks()
+                .park(
+                        Park.AUTO_BASE_REBASE_FAILED,
+                        Text.paragraphs(
+                                "I could not rebase #%d onto %s, and left it as it was."
+                                        .formatted(pass.pull().number(), base),
+                                rebase instanceof Worktree.Rebase.Failed failed
+                                        ? pass.quoting().output(failed.reason())
+                                        : ResolvingConflict.NOTHING_LEFT));
     }
 
     private static Step publish(Pass pass, String head, String rebased) {
@@ -116,23 +168,23 @@ public final class BaseRefresh implements Guard {
                         (pass.wears(Label.VALIDATING) ? announced : announced.moveTo(Label.VALIDATING)).again());
     }
 
-    private static Step toConflict(Pass pass, String head, List<String> files) {
+    private static Step toConflict(Pass pass, String why) {
         pass.state().set(Keys.CONFLICT_ROUND, pass.state().count(Keys.CONFLICT_ROUND));
         return Step.none()
-                .sayOnPull(":construction: %s conflicts with `%s` at %s, so the developer will rebase it.\n\n%s"
-                        .formatted(
-                                head,
-                                pass.project().target().baseBranch(),
-                                pass.baseTip(),
-                                pass.quoting().paths(files)))
+                .sayOnPull(":construction: " + why)
                 .moveTo(Label.RESOLVING_CONFLICT)
-                .emit(new Event.ConflictRound(pass.facts(head), "entered", null))
-                .again();
+                .emit(new Event.ConflictRound(pass.facts(pass.pull().head()), "entered", null));
     }
 
+    /** A status that can't be read is the stage's to report. */
     private static boolean clean(Worktree worktree) {
-        return !worktree.rebasing()
-                && worktree.onItsBranch()
-                && worktree.changes().isEmpty();
+        try {
+            return !worktree.rebasing()
+                    && worktree.onItsBranch()
+                    && worktree.changes().isEmpty();
+        } catch (GitFailure e) {
+            LOG.warn("{} is not rebased: {}", worktree.path(), e.getMessage());
+            return false;
+        }
     }
 }

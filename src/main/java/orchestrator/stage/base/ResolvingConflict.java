@@ -5,18 +5,18 @@ import static java.util.stream.Collectors.joining;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import orchestrator.agent.Ending;
 import orchestrator.config.Setting;
 import orchestrator.event.Event;
+import orchestrator.git.GitFailure;
 import orchestrator.git.Worktree;
+import orchestrator.github.Comment;
+import orchestrator.stage.base.Rounds.Outcome;
 import orchestrator.state.Keys;
-import orchestrator.state.Label;
 import orchestrator.state.Park;
-import orchestrator.state.Shapes;
 import orchestrator.text.Text;
 import orchestrator.workflow.Candidate;
-import orchestrator.workflow.Delivery;
-import orchestrator.workflow.FixRound;
 import orchestrator.workflow.Pass;
 import orchestrator.workflow.Run;
 import orchestrator.workflow.Stage;
@@ -25,86 +25,182 @@ import orchestrator.workflow.Task;
 import orchestrator.workflow.conversation.Input;
 import orchestrator.workflow.conversation.Quoted;
 import orchestrator.workflow.reply.ReportReply;
-import orchestrator.workflow.report.Approval;
 
 /** Resolving conflict: the branch is rebased onto the base, by the developer where git can't, and reviewed again. */
 public final class ResolvingConflict implements Stage {
+    static final String NOTHING_LEFT = "The base already has all of its changes, so it can probably be closed.";
+
     private static final int MAX_FILES = 20;
 
     @Override
     public Step next(Pass pass) {
-        var state = pass.state();
-        state.unparkPing();
+        pass.state().unparkPing();
+        try {
+            pass.checkouts().pullHead();
+            pass.checkouts().base();
+        } catch (GitFailure e) {
+            return parkOnReading(pass, Park.FETCH_FAILED, "I could not fetch `" + pass.branch() + "` and its base.", e);
+        }
+        try {
+            return place(pass);
+        } catch (GitFailure e) {
+            return parkOnReading(pass, Park.UNREADABLE_WORKTREE, "I could not read the checkout.", e);
+        }
+    }
+
+    @Override
+    public Step after(Run run, Pass pass) {
+        var developer = pass.developer();
         var worktree = pass.checkouts().open();
+        boolean reports = run.task() == Task.DRIFT || pass.reports().owed();
+        if (run.ended(Ending.TIMED_OUT, Ending.OUT_OF_QUOTA, Ending.PROVIDER_FAILED, Ending.SIGNED_OUT)) {
+            if (reports
+                    && run.committed()
+                    && (!run.ended(Ending.TIMED_OUT) || pass.reports().owed())) {
+                pass.reports().oweForNewWork();
+            }
+            return developer.parkOn(run);
+        }
+        if (worktree.rebasing()) {
+            return parkOpenRebase(
+                    pass, run.spoke() ? pass.quoting().words(run.outcome().reply()) : run.trouble(pass));
+        }
+        var head = worktree.head();
+        var delivery = new Rounds(pass).delivery(Outcome.DRIFT_RESOLVED);
+        boolean unpushed = delivery.unpushed();
+        if (unpushed && pass.history().contains(pass.checkouts().base(), head)) {
+            return parkEmptied(pass);
+        }
+        var builtOn = Placement.replaceable(pass, run);
+        boolean reported = !(ReportReply.of(run.outcome()) instanceof ReportReply.None);
+        if (reports || (reported && run.task() == Task.REPLY && !unpushed)) {
+            if (reported) {
+                pass.state().set(Rounds.REPORTED, head);
+            }
+            return delivery.after(builtOn(run, builtOn));
+        }
+        boolean resolved = unpushed
+                && (run.committed()
+                        || pass.history().contains(head, pass.checkouts().base()));
+        return resolved
+                ? developer
+                        .parkIfUntidy(Park.UNTIDY_RUN)
+                        .orElseGet(() -> new Rounds(pass).publish(Candidate.of(head, builtOn), Outcome.AGENT_RESOLVED))
+                : developer.parkOn(run);
+    }
+
+    private static Step place(Pass pass) {
+        var state = pass.state();
+        var placement = Placement.of(pass);
+        if (placement == Placement.OVERTAKEN) {
+            return overtaken(pass);
+        }
+        var worktree = pass.checkouts().open();
+        boolean level = placement == Placement.LEVEL && !worktree.rebasing();
+        var settled = level ? new Rounds(pass).settled() : Optional.<Step>empty();
+        if (settled.isPresent()) {
+            return settled.get();
+        }
+        if (pass.conversation().edited() && (state.parked() || placement == Placement.LEVEL)) {
+            return resuming(
+                    pass,
+                    () -> pass.developer()
+                            .onDrift(pass.pull().number(), pass.conversation().unread()));
+        }
+        if (level && pass.reports().publishable() && !state.parked(Park.REPORT_UNDELIVERABLE) && reportIsOfHead(pass)) {
+            return pass.reports().publish(pass.pull().head()).again();
+        }
         if (state.parked()) {
-            return pass.conversation().edited()
-                    ? onEdit(pass)
-                    : pass.parks()
-                            .await(
-                                    input -> onReply(pass, input, "conflict-reply"),
-                                    input -> onReply(pass, input, "conflict-retry"),
-                                    Step::none);
+            return await(pass);
+        }
+        if (pass.conversation().drifted() && pass.conversation().unread().hasWords()) {
+            // A reply to a refused push: the developer hears it before that commit is tried again.
+            return await(pass);
         }
         if (worktree.rebasing()) {
             return state.holds(Keys.CONFLICT_FROM, pass.pull().head())
                     ? resolve(pass, worktree.conflictedFiles())
                     : parkOpenRebase(pass, "");
         }
-        return switch (pass.checkouts().position()) {
-            case LEVEL -> level(pass);
-            case AHEAD -> recover(pass);
-            case DIVERGED ->
-                state.holds(Keys.CONFLICT_FROM, pass.pull().head())
-                                || state.holds(Keys.BUILT_ON, pass.pull().head())
-                        ? recover(pass)
-                        : parkDiverged(pass);
-            case BEHIND -> parkDiverged(pass);
-        };
+        return level ? attempt(pass) : recover(pass);
     }
 
-    @Override
-    public Step after(Run run, Pass pass) {
-        var developer = pass.developer();
-        if (run.ended(Ending.TIMED_OUT, Ending.OUT_OF_QUOTA, Ending.PROVIDER_FAILED, Ending.SIGNED_OUT)) {
-            return developer.parkOn(run);
+    /** Nothing runs over someone's push until a person, told of it, asks the developer to take it in. */
+    private static Step overtaken(Pass pass) {
+        var told = Placement.told(pass);
+        long since = told.map(Comment::id).orElse(0L);
+        var input = pass.conversation().unread();
+        boolean known = told.isPresent() || pass.state().parked(Park.DIVERGED_BRANCH);
+        if (!known || !(pass.state().parked() || input.hasWords())) {
+            return pass.parks()
+                    .park(
+                            Park.DIVERGED_BRANCH,
+                            Placement.overtakenNotice(pass),
+                            "Reply here, and the developer will take their commits in and go on with the rebase.");
         }
-        if (pass.checkouts().open().rebasing()) {
-            return parkOpenRebase(
-                    pass, run.spoke() ? pass.quoting().words(run.outcome().reply()) : run.trouble(pass));
-        }
-        var delivery = delivery(pass);
-        if (run.task() == Task.DRIFT || pass.reports().owed()) {
-            return delivery.after(run);
-        }
-        if (!delivery.unpushed()) {
-            // After a reply, the checkout may simply have taken in what someone pushed.
-            return run.task() == Task.REPLY && !(ReportReply.of(run.outcome()) instanceof ReportReply.None)
-                    ? Step.none().goOn(pass)
-                    : developer.parkOn(run);
-        }
-        return developer
-                .parkIfUntidy(Park.UNTIDY_RUN)
-                .orElseGet(() -> publish(pass, run.headAfter(), "agent_resolved"));
+        return input.items().stream().anyMatch(item -> item.comment().id() > since) ? await(pass) : Step.none();
     }
 
-    private static Step level(Pass pass) {
-        var state = pass.state();
+    private static Step await(Pass pass) {
+        return pass.parks()
+                .await(
+                        input -> onReply(pass, input, "conflict-reply", "drift"),
+                        input -> onReply(pass, input, "conflict-retry", "conflict-retry-report"),
+                        Step::none);
+    }
+
+    private static Step onReply(Pass pass, Input input, String prompt, String promptWithReport) {
+        boolean reports = pass.reports().owed();
+        return resuming(
+                pass,
+                () -> pass.developer()
+                        .resume(
+                                Task.REPLY,
+                                reports ? promptWithReport : prompt,
+                                Map.of("replies", Text.blockquote(input.text()), "pull_comments", ""),
+                                input.hasWords() || reports ? input.quoted() : input.leadingControls()));
+    }
+
+    /** A dirty tree is the developer's to tidy, but it is not resumed over one that can't be read. */
+    private static Step resuming(Pass pass, Supplier<Step> launch) {
+        pass.checkouts().open().changes();
+        Placement.begin(pass);
+        return launch.get();
+    }
+
+    /** Pushes commits that an earlier pass left in the checkout. */
+    private static Step recover(Pass pass) {
+        var head = pass.checkouts().open().head();
+        var rounds = new Rounds(pass);
+        return pass.developer().parkIfUntidy(Park.DIRTY_WORKTREE).orElseGet(() -> {
+            if (pass.history().contains(pass.checkouts().base(), head)) {
+                return parkEmptied(pass);
+            }
+            Placement.begin(pass);
+            if (!pass.reports().owed()) {
+                return rounds.publish(Candidate.of(head, pass.pull().head()), Outcome.RECOVERED_PUSH);
+            }
+            var delivery = rounds.delivery(Outcome.RECOVERED_PUSH);
+            return pass.reports().publishable() && reportIsOfHead(pass)
+                    ? delivery.publish(pass.pull().head())
+                    : delivery.unreported("The checkout has commits that no report covers.");
+        });
+    }
+
+    /** Only a new attempt is capped: all that comes before it finishes work that is already done. */
+    private static Step attempt(Pass pass) {
         var head = pass.pull().head();
-        if (pass.reports().publishable()) {
-            return pass.reports().publish(head).again();
+        int rounds = pass.state().count(Keys.CONFLICT_ROUND);
+        if (pass.reports().saved().isPresent()) {
+            return pass.reports()
+                    .parkUndeliverable("The developer's report was written for other requirements or another head.");
         }
-        if (state.holds(Keys.CONFLICT_SETTLED, head)) {
-            return handOn(pass, head, state.get(Keys.CONFLICT_OUTCOME).orElse("recovered_push"));
-        }
-        if (pass.conversation().drifted()) {
-            return onEdit(pass);
-        }
-        if (state.count(Keys.CONFLICT_ROUND) >= pass.setting(Setting.MAX_CONFLICT_ROUNDS)) {
+        if (rounds >= pass.setting(Setting.MAX_CONFLICT_ROUNDS)) {
             return pass.parks()
                     .park(
                             Park.CONFLICT_CAP,
                             ":no_entry: #%d has had %d conflict rounds, and %s needs another."
-                                    .formatted(pass.pull().number(), state.count(Keys.CONFLICT_ROUND), head),
+                                    .formatted(pass.pull().number(), rounds, head),
                             "Reply here to have the developer rebase it once more, or rebase it yourself and change the label to `workflow:validating`.");
         }
         return pass.developer().parkIfUntidy(Park.DIRTY_WORKTREE).orElseGet(() -> rebase(pass, head));
@@ -112,113 +208,67 @@ public final class ResolvingConflict implements Stage {
 
     private static Step rebase(Pass pass, String head) {
         var base = pass.checkouts().base();
-        var facts = pass.facts(head);
-        if (pass.history().contains(head, base)) {
-            return handOn(pass, head, "base_up_to_date").emit(new Event.MergeAttempt(facts, "base_rebase", "success"));
-        }
         var worktree = pass.checkouts().open();
-        if (!pass.state().holds(Keys.CONFLICT_FROM, head)) {
-            if (worktree.trial(base) instanceof Worktree.Rebase.Clean clean) {
-                return publish(pass, Candidate.of(clean.commit(), head).rewriting(head), "base_rebased_clean")
-                        .emit(new Event.MergeAttempt(facts, "base_rebase", "success"));
+        var rebase = pass.history().contains(head, base) ? new Worktree.Rebase.Clean(head) : worktree.trial(base);
+        if (rebase instanceof Worktree.Rebase.Conflicted) {
+            if (!pass.state().holds(Keys.CONFLICT_FROM, head)) {
+                // Pinned before the branch is touched, so that a later pass knows which head the checkout may replace.
+                Placement.begin(pass);
+                return Step.none().again();
             }
-            // Pinned before the branch is touched, so that a later pass knows which head the checkout may replace.
-            pass.state().set(Keys.CONFLICT_FROM, head);
-            return Step.none().again();
+            rebase = worktree.rebase(base);
         }
-        var rebase = worktree.rebase(base);
-        if (rebase instanceof Worktree.Rebase.Clean clean) {
-            return publish(pass, clean.commit(), "base_rebased_clean")
-                    .emit(new Event.MergeAttempt(facts, "base_rebase", "success"));
-        }
+        var facts = pass.facts(head);
         if (rebase instanceof Worktree.Rebase.Conflicted conflicted) {
-            return resolve(pass, conflicted.files()).emit(new Event.MergeAttempt(facts, "base_rebase", "conflict"));
+            pass.emit(new Event.MergeAttempt(facts, "base_rebase", "conflict"));
+            return resolve(pass, conflicted.files());
         }
-        worktree.abortRebase();
-        return pass.parks()
-                .park(
-                        Park.REBASE_FAILED_NO_FILES,
-                        "The rebase failed with no conflicted file:\n\n"
-                                + pass.quoting().output(((Worktree.Rebase.Failed) rebase).reason()))
-                .emit(new Event.MergeAttempt(facts, "base_rebase", "failed"));
+        if (rebase instanceof Worktree.Rebase.Failed failed) {
+            pass.emit(new Event.MergeAttempt(facts, "base_rebase", "failed"));
+            worktree.abortRebase();
+            return pass.parks()
+                    .park(
+                            Park.REBASE_FAILED_NO_FILES,
+                            "The rebase failed with no conflicted file:\n\n"
+                                    + pass.quoting().output(failed.reason()));
+        }
+        pass.emit(new Event.MergeAttempt(facts, "base_rebase", "success"));
+        var commit = ((Worktree.Rebase.Clean) rebase).commit();
+        if (commit.equals(head)) {
+            return new Rounds(pass).handOn(head, Outcome.BASE_UP_TO_DATE.wireName());
+        }
+        return commit.equals(base)
+                ? parkEmptied(pass)
+                : new Rounds(pass)
+                        .publish(Candidate.of(commit, head).rewriting(worktree.head()), Outcome.BASE_REBASED_CLEAN);
     }
 
     private static Step resolve(Pass pass, List<String> files) {
-        var listed = files.stream().limit(MAX_FILES).map(file -> "- " + file).collect(joining("\n"))
+        var listed = files.stream()
+                        .limit(MAX_FILES)
+                        .map(file -> "- " + Text.code(file))
+                        .collect(joining("\n"))
                 + (files.size() > MAX_FILES ? "\n- and " + (files.size() - MAX_FILES) + " more" : "");
         return pass.developer()
-                .resume(Task.CONFLICT, "conflict", Map.of("count", files.size(), "files", listed), Quoted.NOTHING);
-    }
-
-    /** Pushes commits that an earlier pass left in the checkout. */
-    private static Step recover(Pass pass) {
-        return pass.developer().parkIfUntidy(Park.DIRTY_WORKTREE).orElseGet(() -> {
-            if (pass.reports().owed()) {
-                return pass.reports().publishable()
-                        ? delivery(pass).publishLeftover()
-                        : delivery(pass).unreported("The checkout has commits that no report covers.");
-            }
-            return publish(pass, pass.checkouts().open().head(), "recovered_push");
-        });
-    }
-
-    private static Step publish(Pass pass, String commit, String outcome) {
-        var builtOn = pass.finishedRun()
-                .map(Run::builtOn)
-                .filter(head -> !head.isEmpty())
-                .or(() -> pass.state().get(Keys.CONFLICT_FROM))
-                .orElse("");
-        pass.state().put(Keys.CONFLICT_FROM, Optional.of(builtOn).filter(Shapes::isCommit));
-        return publish(pass, Candidate.of(commit, builtOn), outcome);
-    }
-
-    private static Step publish(Pass pass, Candidate rebased, String outcome) {
-        var commit = rebased.commit();
-        boolean counts = !outcome.equals("recovered_push")
-                || pass.history().contains(commit, pass.checkouts().base());
-        var candidate = rebased.owing(pass.reports().oweForRewrite(commit).andThen(state -> {
-            state.clear(Keys.CONFLICT_FROM);
-            if (counts) {
-                state.set(Keys.CONFLICT_SETTLED, commit);
-                state.set(Keys.CONFLICT_OUTCOME, outcome);
-            }
-        }));
-        return pass.publisher()
-                .publish(
-                        candidate,
-                        counts ? handOn(pass, commit, outcome) : Step.none().again());
-    }
-
-    private static Step handOn(Pass pass, String head, String outcome) {
-        var facts = pass.facts(head);
-        var now = pass.now();
-        return Step.none()
-                .pin(state -> {
-                    state.increment(Keys.CONFLICT_ROUND);
-                    state.set(Keys.LAST_CONFLICT_RESOLVED_AT, now);
-                    state.clear(Keys.CONFLICT_SETTLED, Keys.CONFLICT_OUTCOME, Keys.CONFLICT_FROM);
-                    Approval.voidForNewHead(state);
-                    FixRound.forget(state);
-                })
-                .moveTo(Label.VALIDATING)
-                .emit(new Event.ConflictRound(
-                        new Event.PullFacts(facts.prNumber(), head, 0, facts.retryCount(), facts.conflictRound() + 1),
-                        "incremented",
-                        outcome));
-    }
-
-    private static Step onEdit(Pass pass) {
-        return pass.developer()
-                .onDrift(pass.pull().number(), pass.conversation().unread());
-    }
-
-    private static Step onReply(Pass pass, Input input, String prompt) {
-        return pass.developer()
                 .resume(
-                        Task.REPLY,
-                        prompt,
-                        Map.of("replies", Text.blockquote(input.text())),
-                        input.hasWords() ? input.quoted() : input.leadingControls());
+                        Task.CONFLICT,
+                        files.isEmpty() ? "conflict-retry" : "conflict",
+                        Map.of("count", files.size(), "files", listed),
+                        Quoted.NOTHING);
+    }
+
+    private static boolean reportIsOfHead(Pass pass) {
+        return pass.state().get(Rounds.REPORTED).stream()
+                .allMatch(pass.checkouts().open().head()::equals);
+    }
+
+    /** A park that waits for a person stays as it is, and so does their reply. */
+    private static Step parkOnReading(Pass pass, Park park, String notice, GitFailure failure) {
+        if (pass.state().parked()) {
+            throw failure;
+        }
+        return pass.parks()
+                .park(park, Text.paragraphs(notice, pass.quoting().output(String.valueOf(failure.getMessage()))));
     }
 
     private static Step parkOpenRebase(Pass pass, String words) {
@@ -228,36 +278,29 @@ public final class ResolvingConflict implements Stage {
                         Text.paragraphs("The rebase is left half done, so nothing was pushed.", words));
     }
 
-    private static Step parkDiverged(Pass pass) {
+    /** GitHub closes a pull request that has no commits, and its branch would then be deleted. */
+    private static Step parkEmptied(Pass pass) {
         return pass.parks()
                 .park(
-                        Park.DIVERGED_BRANCH,
-                        "The pull request is at " + pass.pull().head()
-                                + ", which the checkout lacks: someone has pushed to it. I have overwritten nothing.",
-                        "Reply here, and the developer will take their commits in and go on with the rebase.");
+                        Park.REBASE_FAILED_NO_FILES,
+                        "The rebase leaves no commit of #%d, so I did not push it. %s"
+                                .formatted(pass.pull().number(), NOTHING_LEFT),
+                        "Close it, or reply here to tell the developer what is still to do.");
     }
 
-    /** An edit's commit ends the round; a report alone or an ACK leaves the rebase still to do. */
-    private static Delivery delivery(Pass pass) {
-        return new Delivery(pass, new Delivery.Route() {
-            @Override
-            public Step onward(boolean pushed) {
-                return pushed
-                        ? handOn(pass, pass.checkouts().open().head(), "drift_resolved")
-                        : Step.none().goOn(pass);
-            }
-
-            @Override
-            public Optional<Step> acknowledged(String reason) {
-                return Optional.of(Step.none()
-                        .sayOnPull(pass.developer().acknowledgement(reason))
-                        .goOn(pass));
-            }
-
-            @Override
-            public boolean pushesStranded() {
-                return false;
-            }
-        });
+    /** A run may begin in the middle of a rebase, where its own HEAD does not show what it is built on. */
+    private static Run builtOn(Run run, String head) {
+        return new Run(
+                run.launch(),
+                run.label(),
+                run.number(),
+                run.fingerprint(),
+                run.spec(),
+                run.resumed(),
+                run.requirements(),
+                run.headBefore(),
+                head,
+                run.headAfter(),
+                run.outcome());
     }
 }

@@ -27,7 +27,7 @@ public record DeleteBranch(String branch, String lease) implements Effect {
         try {
             git.scratchWorktree(pass.number()).remove();
             git.worktree(pass.number(), branch).removeWithBranch();
-            git.deleteRef("refs/remotes/" + pass.project().target().remote() + "/" + branch);
+            git.remote().forget(branch);
         } catch (UncheckedIOException | GitFailure e) {
             LOG.warn("{}: its worktree could not be removed: {}", pass, e.getMessage());
         }

@@ -7,11 +7,15 @@ public record MoveCheckout(String from, String to) implements Effect {
     @Override
     public void perform(Pass pass) {
         var worktree = pass.checkouts().worktree();
-        if (!from.equals(to)
-                && worktree.exists()
-                && pass.history().has(from)
-                && pass.history().has(to)) {
+        if (!worktree.exists() || !pass.history().has(from) || !pass.history().has(to)) {
+            return;
+        }
+        if (!from.equals(to)) {
             pass.checkouts().open().move(from, to);
+        }
+        if (worktree.head().equals(to)) {
+            // An agent may end a rebase on a detached HEAD, and only the branch outlives the folder.
+            worktree.attach();
         }
     }
 }

@@ -1,7 +1,9 @@
 package orchestrator.workflow.effect;
 
+import java.util.List;
 import java.util.Optional;
 import orchestrator.git.Remote;
+import orchestrator.git.Worktree;
 import orchestrator.github.PullRequest;
 import orchestrator.process.Threads;
 import orchestrator.state.Keys;
@@ -48,6 +50,9 @@ public record Push(String branch, String commit, String lease, String checkout, 
             throw refused("The clone's git config sets " + pass.quoting().code(name.replaceAll("//[^/]*@", "//"))
                     + ", which can send a push elsewhere. Remove it, or move it to the daemon's environment.");
         });
+        if (refusal == Park.AUTO_BASE_REBASE_PUSH_FAILED) {
+            checkRebase(pass, worktree);
+        }
         var result = push(pass, lease);
         if (result instanceof Remote.Push.Stale && pull == 0) {
             // With no pull request, a branch that is gone or that we only add to is nobody's loss.
@@ -64,6 +69,21 @@ public record Push(String branch, String commit, String lease, String checkout, 
         } else if (!landed(pass)) {
             throw refused("Someone else has pushed to `%s` (it is at %s), and I won't overwrite their work."
                     .formatted(branch, remoteTip(pass).orElse("nothing")));
+        }
+    }
+
+    /** Nobody has looked at an automatic rebase, and a restart may come long after it was made. */
+    private void checkRebase(Pass pass, Worktree worktree) {
+        var history = pass.history();
+        var base = pass.checkouts().base();
+        if (worktree.exists() && !List.of(checkout, commit).contains(worktree.head())) {
+            throw refused("The checkout has moved since I rebased it.");
+        }
+        // A rebase makes no new commits of its own, so any more are those that the base has dropped.
+        if (history.has(checkout)
+                && history.between(base, commit).size()
+                        > history.between(base, checkout).size()) {
+            throw refused("The base branch was rewound after I rebased onto it.");
         }
     }
 

@@ -1,0 +1,260 @@
+package orchestrator.stage.base;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.Map;
+import orchestrator.demo.Replies;
+import orchestrator.demo.ScriptedAgents;
+import orchestrator.demo.github.Exchange;
+import orchestrator.demo.github.Fault;
+import orchestrator.demo.github.PersonsGit;
+import orchestrator.event.Event;
+import orchestrator.text.Disk;
+import orchestrator.world.AgentRun;
+import orchestrator.world.World;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class BaseRefreshTest {
+    @Test
+    void aCleanRebaseIsPushedThenReportedAndReviewedAndAStillBaseCostsNoGitCommand() {
+        try (var w = new World("Acme-Inc/my..repo.lock", "release/größe#1")) {
+            var issue = w.deliver();
+            var pull = w.pull(issue);
+            var approved = pull.head;
+            var tip = w.repo.commit(w.repo.base, Map.of("größe.txt", "new\n"), "feat: größe");
+            w.tick();
+
+            assertThat(w.repo.git.run("rev-parse", pull.head + "^")).isEqualTo(tip);
+            assertThat(w.stage(issue)).isEqualTo("validating");
+            assertThat(w.state(issue).path("verification_evidence_current").isObject())
+                    .isFalse();
+            assertThat(w.state(issue).path("verification_evidence_history").toString())
+                    .contains("invalidated");
+            assertThat(w.ran("dev", "validating"))
+                    .singleElement()
+                    .satisfies(run -> assertThat(run.prompt()).contains(approved, pull.head));
+            assertThat(w.emitted(Event.BaseRebased.class))
+                    .map(Event.BaseRebased::method)
+                    .containsExactly("auto_clean_rebase");
+
+            w.until("ready again", () -> w.ready(issue));
+            assertThat(w.ran("review")).hasSize(2);
+            assertThat(w.said(issue, ":bell:")).hasSize(2);
+
+            var git = new WatchedGit(w);
+            w.tick();
+            assertThat(git.commands()).as("the repository's own at most").isSubsetOf("ls-tree");
+        }
+    }
+
+    @Test
+    void aBaseThatMovesOnEveryTickStarvesNoFeedbackAndStopsAtTheRunLimit() {
+        try (var pr = new OpenPullRequest("in_review")) {
+            pr.w.env.put("MAX_AGENT_RUNS_PER_ISSUE", "2");
+            pr.w.reply(pr.pull, "Please tidy this.");
+            pr.w.until("out of runs", () -> {
+                pr.moveBase();
+                return pr.parkReason().equals("agent_run_limit");
+            });
+            var head = pr.pull.head;
+            pr.w.tick();
+
+            assertThat(pr.w.runs).hasSize(2);
+            assertThat(pr.w.runs.get(0).prompt()).contains("Please tidy this.");
+            assertThat(pr.pull.head).isEqualTo(head);
+        }
+    }
+
+    @Test
+    void aPausedParkedDirtyOrBorrowedBranchIsLeftAlone() {
+        try (var pr = new OpenPullRequest("in_review")) {
+            var w = pr.w;
+            var person = new PersonsGit(w.clonePath());
+            pr.moveBase();
+            w.relabel(pr.issue, "in_review", "paused");
+            w.tick();
+            w.relabel(pr.issue, "in_review");
+            pr.sh("echo mine > notes.txt");
+            w.tick();
+            pr.sh("rm notes.txt");
+            person.run("checkout", "--quiet", "--ignore-other-worktrees", pr.pull.branch);
+            w.tick();
+            person.run("checkout", "--quiet", "main");
+            w.relabel(pr.issue, "workflow:validating");
+            w.pin(pr.issue, state -> state.put("awaiting_human", true).putNull("park_reason"));
+            w.tick();
+
+            assertThat(pr.pull.head).isEqualTo(pr.firstHead).isEqualTo(pr.sh("git rev-parse HEAD"));
+            assertThat(w.runs).isEmpty();
+        }
+    }
+
+    @Test
+    void aPersonsPushDuringTheRebaseSurvivesAndABareRetryRebasesIt() {
+        try (var pr = new OpenPullRequest("in_review")) {
+            var w = pr.w;
+            pr.moveBase();
+            w.before(request -> "git-receive-pack".equals(request.query().get("service")), pr::personPushes);
+            w.tick(2);
+
+            assertThat(pr.parkReason()).isEqualTo("auto_base_rebase_push_failed");
+            assertThat(pr.sh("git rev-parse HEAD")).isEqualTo(pr.firstHead);
+            assertThat(pr.pinned("developer_report_rewrite_debt").isObject()).isFalse();
+
+            w.reply(pr.issue, "Please try again.");
+            w.tick();
+
+            assertThat(pr.onBase()).isTrue();
+            assertThat(w.files(pr.pull.head)).contains("human.txt");
+            assertThat(w.runs).map(AgentRun::toString).containsExactly("dev/validating#1");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"the base is rewound", "the checkout moves", "the pull request closes"})
+    void aRebaseThatADeadDaemonOwedIsNotPushedOnce(String meanwhile) {
+        try (var pr = new OpenPullRequest("in_review")) {
+            var w = pr.w;
+            var tip = pr.moveBase();
+            w.dieAt(Exchange::write);
+            w.tick();
+            switch (meanwhile) {
+                case "the base is rewound" -> w.repo.git.run("update-ref", "refs/heads/main", tip + "^");
+                case "the checkout moves" -> pr.sh("git commit -q --allow-empty -m more");
+                default -> w.repo.setOpen(pr.pull, false);
+            }
+            w.repo.refsMoved();
+            w.tick();
+
+            assertThat(pr.pull.head).isEqualTo(pr.firstHead);
+            assertThat(pr.pull.open ? pr.parkReason() : pr.stage())
+                    .isEqualTo(pr.pull.open ? "auto_base_rebase_push_failed" : "rejected");
+        }
+    }
+
+    @Test
+    void aPushThatLandsWithItsAnswerLostIsAnnouncedOnceAndItsDebtFollowsTheNextRebase() {
+        try (var pr = new OpenPullRequest("in_review")) {
+            var w = pr.w;
+            w.script = run -> ScriptedAgents.Reply.saying("").after("kill -TERM $$");
+            pr.moveBase();
+            w.fail(OpenPullRequest::isPush, Fault.ANSWER_LOST);
+            w.tick();
+            w.heal();
+            pr.moveBase();
+            w.tick();
+
+            assertThat(pr.onBase()).isTrue();
+            assertThat(w.parked(pr.issue)).isFalse();
+            assertThat(w.said(pr.pull, "Rebased onto")).hasSize(2);
+            assertThat(pr.pinned("review_round").asInt()).isZero();
+            assertThat(pr.pinned("developer_report_rewrite_debt")
+                            .path("previous_head")
+                            .asText())
+                    .isEqualTo(pr.firstHead);
+            assertThat(pr.pinned("developer_report_rewrite_debt")
+                            .path("rewritten_head")
+                            .asText())
+                    .isEqualTo(pr.pull.head);
+        }
+    }
+
+    @Test
+    void aBranchThatTheBaseHasSwallowedParksInsteadOfBeingEmptied() {
+        try (var pr = new OpenPullRequest("in_review")) {
+            pr.w.repo.commit("main", Map.of("shared.txt", "mine\n"), "feat: the same, by someone else");
+            pr.w.tick(2);
+
+            assertThat(pr.parkReason()).isEqualTo("auto_base_rebase_failed");
+            assertThat(pr.w.said(pr.issue, "can probably be closed")).hasSize(1);
+            assertThat(pr.pull.head).isEqualTo(pr.firstHead);
+        }
+    }
+
+    @Test
+    void workWithNoPullRequestIsRebasedInPlaceAndAConflictIsTriedOnce() {
+        try (var w = new World()) {
+            w.script = run -> ScriptedAgents.Reply.saying("Which colour?")
+                    .after("echo mine > shared.txt; git commit -qam mine; touch open");
+            var issue = w.open("Add the widget", "workflow:implementing");
+            w.tick();
+            Disk.delete(w.worktree(issue).resolve("open"));
+            var checkout = new PersonsGit(w.worktree(issue));
+            var tip = w.repo.commit("main", Map.of("new.txt", "new\n"), "feat: new");
+            w.tick();
+            assertThat(checkout.run("rev-parse", "HEAD^")).isEqualTo(tip);
+
+            w.repo.commit("main", Map.of("shared.txt", "theirs\n"), "feat: theirs");
+            w.tick();
+            var git = new WatchedGit(w);
+            w.tick();
+
+            assertThat(git.commands()).as("the repository's own at most").isSubsetOf("ls-tree");
+            assertThat(checkout.run("rev-parse", "HEAD^")).isEqualTo(tip);
+            assertThat(w.repo.refs()).containsOnlyKeys("refs/heads/main");
+        }
+    }
+
+    @Test
+    void aNewHostCarriesOnAndFollowsAPersonWhoTakesTheirCommitBack() {
+        try (var pr = new OpenPullRequest("workflow:validating")) {
+            var w = pr.w;
+            var theirs = pr.personPushes();
+            Disk.delete(w.deployment.folder.resolve("worktrees"));
+            Disk.delete(w.clonePath());
+            w.env.remove("REPOS");
+            w.deployment.serve(w.repo);
+            w.tick();
+            assertThat(pr.sh("git rev-parse HEAD")).isEqualTo(theirs);
+
+            w.repo.git.run("update-ref", "refs/heads/" + pr.pull.branch, pr.firstHead);
+            w.repo.refsMoved();
+            w.script = run -> Replies.report("As it stands.");
+            w.reply(pr.issue, "Write the report.");
+            w.tick();
+
+            assertThat(pr.pull.head).isEqualTo(pr.firstHead).isEqualTo(pr.sh("git rev-parse HEAD"));
+        }
+    }
+
+    @Test
+    void aReviewersFixThatCouldNotBePushedIsNotLeftBehindTheBase() {
+        try (var pr = new OpenPullRequest("workflow:fixing")) {
+            pr.sh("echo fix > fix.txt; git add -A; git commit -qm fix");
+            pr.w.pin(pr.issue, state -> state.put("awaiting_human", true).put("park_reason", "push_failed"));
+            pr.moveBase();
+            pr.w.tick(2);
+
+            assertThat(pr.outcomes()).containsExactly("entered", "base_rebased_clean");
+            assertThat(pr.onBase()).isTrue();
+            assertThat(pr.w.files(pr.pull.head)).contains("fix.txt");
+        }
+    }
+
+    @Test
+    void aConfigThatCouldSendAPushElsewhereStopsIt() {
+        try (var pr = new OpenPullRequest("in_review")) {
+            pr.sh("git config url.%s/other/.pushInsteadOf %1$s/".formatted(pr.w.github.url()));
+            pr.moveBase();
+            pr.w.tick();
+
+            assertThat(pr.w.said(pr.issue, "pushinsteadof")).hasSize(1);
+            assertThat(pr.pull.head).isEqualTo(pr.firstHead);
+        }
+    }
+
+    @Test
+    void nothingIsPickedUpForABaseThatDoesNotExist() {
+        try (var w = new World()) {
+            w.env.put("REPOS", w.repo.slug + "|" + w.clonePath() + "|trunk");
+            var issue = w.open("Add the widget");
+            w.tick();
+
+            assertThat(issue.labels).isEmpty();
+            assertThat(issue.comments).isEmpty();
+            assertThat(w.runs).isEmpty();
+        }
+    }
+}

@@ -1,0 +1,350 @@
+package orchestrator.stage.base;
+
+import static orchestrator.demo.ScriptedAgents.Reply.saying;
+import static orchestrator.stage.base.OpenPullRequest.RESOLVE;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import orchestrator.demo.Replies;
+import orchestrator.demo.ScriptedAgents;
+import orchestrator.demo.github.Fault;
+import orchestrator.event.Event;
+import orchestrator.text.Disk;
+import orchestrator.world.AgentRun;
+import orchestrator.world.World;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+class ResolvingConflictTest {
+    @AutoClose
+    private final OpenPullRequest pr = new OpenPullRequest("workflow:resolving_conflict");
+
+    private final World w = pr.w;
+
+    @Test
+    void aRoundWithNothingToRebaseStillCountsAndALaterConflictOnThatHeadIsRebased() {
+        Disk.delete(w.worktree(pr.issue));
+        w.tick();
+        assertThat(pr.stage()).isEqualTo("validating");
+        assertThat(pr.pinned("developer_report_rewrite_debt").isObject()).isFalse();
+        assertThat(pr.pinned("review_round").asInt()).isZero();
+        assertThat(pr.pinned("last_conflict_resolved_at").isTextual()).isTrue();
+
+        pr.moveBaseIntoConflict();
+        w.tick();
+
+        assertThat(pr.outcomes()).containsExactly("base_up_to_date", "entered", "agent_resolved");
+        assertThat(w.emitted(Event.MergeAttempt.class))
+                .map(Event.MergeAttempt::result)
+                .containsExactly("success", "conflict");
+        assertThat(w.runs)
+                .singleElement()
+                .satisfies(run -> assertThat(run.prompt()).contains("shared.txt", "origin/main"));
+        assertThat(pr.pinned("conflict_round").asInt()).isEqualTo(2);
+        assertThat(pr.pinned("developer_report_rewrite_debt")
+                        .path("previous_head")
+                        .asText())
+                .isEqualTo(pr.firstHead);
+    }
+
+    @Test
+    void atTheCapAReplyBuysARebaseThatMayTakeSeveralRuns() {
+        w.pin(pr.issue, state -> state.put("conflict_round", 3));
+        pr.moveBaseIntoConflict();
+        pr.developerSays(
+                saying("Mine or theirs?").after("git rebase origin/main"),
+                saying("Resolved.").after(RESOLVE + " && touch junk"),
+                saying("Tidied.").after("rm junk"));
+        w.tick(2);
+        assertThat(pr.parkReason()).isEqualTo("conflict_cap");
+        assertThat(w.runs).isEmpty();
+
+        w.reply(pr.issue, "Once more.");
+        w.tick();
+        assertThat(pr.parkReason()).isEqualTo("rebase_in_progress");
+        assertThat(w.said(pr.issue, "Mine or theirs?")).hasSize(1);
+
+        w.reply(pr.issue, "/orchestrator continue");
+        w.tick();
+        assertThat(w.runs).hasSize(1);
+
+        w.reply(pr.issue, "Both.");
+        w.tick();
+        assertThat(w.said(pr.issue, "junk")).hasSize(1);
+        assertThat(pr.pull.head).isEqualTo(pr.firstHead);
+
+        w.reply(pr.issue, "Remove it.");
+        w.tick();
+        assertThat(pr.onBase()).isTrue();
+        assertThat(pr.pinned("conflict_round").asInt()).isEqualTo(4);
+        assertThat(w.parked(pr.issue)).isFalse();
+    }
+
+    @Test
+    void aQuotaStopWaitsForContinueAndAFailedFetchLosesNeitherParkNorReply() {
+        pr.moveBaseIntoConflict();
+        pr.developerSays(ScriptedAgents.Reply.printing(Disk.resource("agent-streams/claude-usage-limit.jsonl"), 1));
+        w.tick();
+        assertThat(pr.parkReason()).isEqualTo("agent_silent");
+
+        pr.moveBase();
+        w.reply(pr.issue, "/orchestrator continue");
+        w.fail(request -> request.path().endsWith("/info/refs"), Fault.REFUSED);
+        w.tick();
+        assertThat(pr.parkReason()).isEqualTo("agent_silent");
+
+        w.heal();
+        w.tick();
+        assertThat(w.runs.get(1).prompt()).contains("ended early").doesNotContain("/orchestrator continue");
+        assertThat(pr.outcomes()).containsExactly("agent_resolved");
+    }
+
+    @Test
+    void aFetchOrCheckoutThatFailsIsAnnouncedOnceAndTriedAgainWithNoReply() {
+        pr.moveBase();
+        w.fail(request -> request.path().endsWith("/info/refs"), Fault.REFUSED);
+        w.tick(2);
+        assertThat(pr.parkReason()).isEqualTo("fetch_failed");
+        assertThat(w.said(pr.issue, "could not fetch")).hasSize(1);
+
+        w.heal();
+        pr.sh("echo junk > $(git rev-parse --git-dir)/index");
+        w.tick();
+        assertThat(pr.parkReason()).isEqualTo("unreadable_worktree");
+
+        pr.sh("rm $(git rev-parse --git-dir)/index");
+        w.tick();
+        assertThat(pr.outcomes()).containsExactly("base_rebased_clean");
+        assertThat(w.parked(pr.issue)).isFalse();
+    }
+
+    @Test
+    void aPersonsPushDuringTheResolutionIsNeverOverwrittenAndIsTakenInOnRequest() {
+        pr.moveBaseIntoConflict();
+        w.script = run -> switch (run.nth()) {
+            case 1 -> {
+                pr.personPushes();
+                yield null;
+            }
+            case 2 -> saying("Done, without theirs.").after("git commit -q --allow-empty -m more");
+            default -> saying("Done.").after("git cherry-pick origin/" + pr.pull.branch);
+        };
+        w.until("told", () -> pr.parkReason().equals("diverged_branch"));
+        var theirs = pr.pull.head;
+        assertThat(pr.pinned("conflict_round").asInt()).isZero();
+
+        w.reply(pr.issue, "Take mine in.");
+        w.tick();
+        assertThat(pr.pull.head).isEqualTo(theirs);
+
+        w.reply(pr.issue, "Really, take mine in.");
+        w.tick();
+        assertThat(pr.outcomes()).containsExactly("agent_resolved");
+        assertThat(pr.onBase()).isTrue();
+        assertThat(w.files(pr.pull.head)).contains("human.txt");
+    }
+
+    @Test
+    void aPushByAPersonIsAnnouncedEvenOverAQuestionAndHoldsItsReply() {
+        pr.moveBaseIntoConflict();
+        pr.developerSays(saying("Which one?").after("git rebase --abort"));
+        w.tick();
+        assertThat(w.said(pr.issue, "Which one?")).hasSize(1);
+
+        var theirs = pr.personPushes();
+        w.reply(pr.issue, "Both.");
+        w.tick(2);
+
+        assertThat(pr.parkReason()).isEqualTo("diverged_branch");
+        assertThat(w.said(pr.issue, theirs)).hasSize(1);
+        assertThat(w.runs).hasSize(1);
+    }
+
+    @Test
+    void anEditInTheMiddleOfARebaseIsPushedWithItsReportOnceThereIsOne() {
+        pr.moveBaseIntoConflict();
+        pr.developerSays(
+                saying("Which one?"),
+                saying("Resolved.").after(RESOLVE),
+                saying("ACK: it is fine"),
+                Replies.report("Green, and rebased."));
+        w.tick();
+        pr.edit("Make it green.");
+        w.tick();
+        assertThat(w.said(pr.pull, ":pencil2:")).hasSize(1);
+        assertThat(pr.parkReason()).isEqualTo("report_undeliverable");
+
+        w.reply(pr.issue, "Is it done?");
+        w.tick(2);
+        assertThat(pr.parkReason()).isEqualTo("report_undeliverable");
+        assertThat(pr.pull.head).isEqualTo(pr.firstHead);
+
+        w.reply(pr.issue, "Write the report.");
+        w.tick();
+        assertThat(w.runs.get(3).prompt()).contains("Make it green.", "Write the report.");
+        assertThat(pr.outcomes()).containsExactly("drift_resolved");
+        assertThat(w.said(pr.pull, "Green, and rebased.")).hasSize(1);
+        assertThat(pr.pinned("developer_report_rewrite_debt").isObject()).isFalse();
+        assertThat(pr.onBase()).isTrue();
+    }
+
+    @Test
+    void anEditsReportIsPostedOnceForItsOwnCommitBeforeAnyRebase() {
+        pr.moveBase();
+        pr.edit("Make it green.");
+        pr.developerSays(Replies.report("It is green already."));
+        w.dieAt(request -> request.write() && !w.runs.isEmpty());
+        w.tick();
+        assertThat(pr.pull.head).isEqualTo(pr.firstHead);
+        w.tick();
+
+        assertThat(w.said(pr.pull, "It is green already."))
+                .singleElement()
+                .satisfies(report -> assertThat(report.body).contains(pr.firstHead));
+        assertThat(pr.outcomes()).containsExactly("base_rebased_clean");
+        assertThat(w.runs).hasSize(1);
+    }
+
+    @Test
+    void aSavedReportCoversOnlyItsOwnCommitAndSettlesBeforeTheBaseIsFollowedAgain() {
+        pr.edit("Make it green.");
+        pr.developerSays(Replies.report("Now green.").after(AgentRun.commit("green.txt", 1)));
+        pr.sh("git config http.sslVerify false");
+        w.tick();
+        assertThat(pr.parkReason()).isEqualTo("push_failed");
+        var reported =
+                pr.sh("git config --unset http.sslVerify; git rev-parse HEAD; git commit -q --allow-empty -m more");
+        w.tick();
+        assertThat(pr.parkReason()).isEqualTo("report_undeliverable");
+        assertThat(pr.pull.head).isEqualTo(pr.firstHead);
+
+        pr.sh("git reset -q --hard " + reported);
+        w.pin(pr.issue, state -> state.put("awaiting_human", false).putNull("park_reason"));
+        pr.moveBase();
+        w.tick();
+
+        assertThat(w.said(pr.pull, "Now green."))
+                .singleElement()
+                .satisfies(report -> assertThat(report.body).contains(reported));
+        assertThat(pr.outcomes()).containsExactly("base_rebased_clean");
+        assertThat(pr.pinned("developer_report_rewrite_debt")
+                        .path("previous_head")
+                        .asText())
+                .isEqualTo(reported);
+    }
+
+    @Test
+    void aReplyToARefusedPushReachesTheDeveloper() {
+        pr.moveBaseIntoConflict();
+        pr.developerSays(
+                saying("Resolved.").after(RESOLVE + " && git config http.sslVerify false"),
+                saying("Removed.").after("git config --unset http.sslVerify"));
+        w.tick(2);
+        assertThat(w.said(pr.issue, "could not push")).hasSize(1);
+        assertThat(pr.pinned("developer_report_rewrite_debt").isObject()).isFalse();
+
+        w.reply(pr.issue, "Undo that setting.");
+        w.tick();
+
+        assertThat(w.runs.get(1).prompt()).contains("Undo that setting.");
+        assertThat(pr.onBase()).isTrue();
+    }
+
+    @Test
+    void leftoverCommitsGoOutOnceTheTreeIsCleanAndAnEditWaitsForThem() {
+        var head = pr.sh("echo more > more.txt; git add -A; git commit -qm more; touch junk; git rev-parse HEAD");
+        pr.edit("Make it green.");
+        w.tick();
+        assertThat(pr.parkReason()).isEqualTo("dirty_worktree");
+
+        pr.sh("rm junk");
+        w.pin(
+                pr.issue,
+                state -> state.put("awaiting_human", false)
+                        .put("conflict_round", 3)
+                        .putNull("park_reason"));
+        w.tick();
+
+        assertThat(pr.pull.head).isEqualTo(head);
+        assertThat(pr.outcomes()).containsExactly("recovered_push");
+        assertThat(w.runs).isEmpty();
+    }
+
+    @Test
+    void anUnpushedRebaseReplacesOnlyAHeadThatIsKnownToBeOurs() {
+        pr.moveBase();
+        var rebased = pr.sh("git fetch -q; git rebase -q origin/main; git rev-parse HEAD");
+        w.tick();
+        assertThat(pr.parkReason()).isEqualTo("diverged_branch");
+
+        w.pin(
+                pr.issue,
+                state -> state.put("awaiting_human", false)
+                        .put("docs_checked_sha", pr.firstHead)
+                        .putNull("park_reason"));
+        w.tick();
+
+        assertThat(pr.pull.head).isEqualTo(rebased);
+        assertThat(pr.outcomes()).containsExactly("recovered_push");
+    }
+
+    @Test
+    void aRoundThatWasPushedUncountedIsCountedUnderItsOwnOutcome() {
+        var replaced = w.repo.tip("main").orElseThrow();
+        w.pin(
+                pr.issue,
+                state -> state.put("conflict_settled_sha", pr.firstHead)
+                        .put("conflict_settled_outcome", "agent_resolved")
+                        .put("implementing_published_lease", replaced)
+                        .put("conflict_round", 3));
+        w.tick();
+
+        assertThat(pr.outcomes()).containsExactly("agent_resolved");
+        assertThat(pr.pinned("developer_report_rewrite_debt")
+                        .path("previous_head")
+                        .asText())
+                .isEqualTo(replaced);
+    }
+
+    @Test
+    void aResolutionThatIsTooLargeIsHeldWithNoRoundCounted() {
+        w.env.put("MAX_ADDED_LINES", "5");
+        pr.moveBaseIntoConflict();
+        pr.developerSays(saying("Resolved.").after("seq 9 > more.txt && " + RESOLVE));
+        w.tick();
+
+        assertThat(pr.stage()).isEqualTo("decomposing");
+        assertThat(pr.pull.head).isEqualTo(pr.firstHead);
+        assertThat(pr.pinned("conflict_round").asInt()).isZero();
+        assertThat(pr.pinned("conflict_settled_outcome").asText()).isEqualTo("agent_resolved");
+    }
+
+    @Test
+    void aResolutionThatDropsEveryCommitIsNotPushed() {
+        pr.moveBaseIntoConflict();
+        pr.developerSays(saying("Skipped.").after("git rebase --skip"));
+        w.tick();
+
+        assertThat(w.said(pr.issue, "leaves no commit")).hasSize(1);
+        assertThat(pr.pull.head).isEqualTo(pr.firstHead);
+    }
+
+    @Test
+    void aRebaseEndedOnADetachedHeadIsPutBackOnItsBranch() {
+        pr.moveBaseIntoConflict();
+        pr.developerSays(
+                saying("Resolved.").after("echo both > shared.txt && git commit -qam both && git rebase --quit"));
+        w.tick();
+
+        assertThat(pr.onBase()).isTrue();
+        assertThat(pr.sh("git branch --show-current; git rev-parse HEAD"))
+                .isEqualTo(pr.pull.branch + "\n" + pr.pull.head);
+    }
+
+    @Test
+    void withNoPullRequestOnRecordItParks() {
+        w.pin(pr.issue, state -> state.remove("pr_number"));
+        w.tick();
+
+        assertThat(pr.parkReason()).isEqualTo("missing_pr_number");
+    }
+}
