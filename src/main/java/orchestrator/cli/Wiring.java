@@ -4,10 +4,10 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -36,7 +36,7 @@ public final class Wiring {
     private final Prices prices;
     private final Clock clock;
     private final List<Path> alsoHidden;
-    private final Map<String, Connector> connectors = new ConcurrentHashMap<>();
+    private final Map<String, Connector> connectors = new HashMap<>();
 
     /** Throws BadSettings with every problem at once. Nothing has been asked of GitHub by then. */
     public Wiring(Map<String, String> environment, Optional<Path> checkout, Clock clock, Consumer<String> warnings) {
@@ -85,12 +85,18 @@ public final class Wiring {
         return new Cleanup(services, projects(services));
     }
 
-    /** Repositories with one token share its connector, and so its rate limit. */
+    /** Repositories share a rate limit for as long as their tokens are equal. */
     GitHubRepository github(Target target) {
-        var connector = connectors.computeIfAbsent(
-                target.token().value(),
-                token -> new Connector(configuration.settings().get(Setting.GITHUB_API_URL), target.token(), clock));
-        return new GitHubRepository(connector, target.slug());
+        return new GitHubRepository(connector(target), target.slug());
+    }
+
+    private synchronized Connector connector(Target target) {
+        var first = connectors.values().stream().findFirst();
+        return connectors.computeIfAbsent(
+                target.slug(),
+                slug -> first.map(shared -> shared.with(target.token()))
+                        .orElseGet(() -> new Connector(
+                                configuration.settings().get(Setting.GITHUB_API_URL), target.token(), clock)));
     }
 
     private Function<Target, Project> projects(Services services) {

@@ -7,6 +7,7 @@ import orchestrator.event.Event;
 import orchestrator.event.Role;
 import orchestrator.state.Keys;
 import orchestrator.state.Label;
+import orchestrator.state.PinnedState;
 import orchestrator.text.Digest;
 import orchestrator.text.Text;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +15,11 @@ import org.jspecify.annotations.Nullable;
 /** Every agent process of an issue is charged here, durably, before it exists. Nothing is refunded. */
 public record Ledger(Pass pass) {
     public int used() {
-        return Math.max(pass.state().count(Keys.RUNS_CHARGED), pass.state().count(Keys.RUNS_FINISHED));
+        return used(pass.state());
+    }
+
+    static int used(PinnedState state) {
+        return Math.max(state.count(Keys.RUNS_CHARGED), state.count(Keys.RUNS_FINISHED));
     }
 
     /** 0 means no limit. */

@@ -11,6 +11,7 @@ import orchestrator.config.Setting;
 import orchestrator.event.Cost;
 import orchestrator.event.Usage;
 import orchestrator.state.Keys;
+import orchestrator.state.PinnedState;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -31,15 +32,19 @@ public record Meter(Pass pass) {
 
     /** Empty when some run's cost is unknown. */
     public Optional<Double> cost() {
-        return has(Cost.Source.UNKNOWN_PRICE)
+        return cost(pass.state());
+    }
+
+    static Optional<Double> cost(PinnedState state) {
+        return has(state, Cost.Source.UNKNOWN_PRICE)
                 ? Optional.empty()
-                : Optional.of(pass.state().get(Keys.COST).orElse(0.0));
+                : Optional.of(state.get(Keys.COST).orElse(0.0));
     }
 
     /** The closing line of an issue that had runs. */
     public Optional<String> receipt() {
         var state = pass.state();
-        var cost = cost().map(usd -> dollars(usd) + (has(Cost.Source.ESTIMATED) ? " (est.)" : ""))
+        var cost = cost().map(usd -> dollars(usd) + (has(state, Cost.Source.ESTIMATED) ? " (est.)" : ""))
                 .orElse("unknown");
         return state.get(Keys.RUNS_FINISHED)
                 .filter(runs -> runs > 0)
@@ -137,7 +142,7 @@ public record Meter(Pass pass) {
                 .findFirst();
     }
 
-    private boolean has(Cost.Source source) {
-        return pass.state().list(Keys.COST_SOURCES).contains(source.wireName());
+    private static boolean has(PinnedState state, Cost.Source source) {
+        return state.list(Keys.COST_SOURCES).contains(source.wireName());
     }
 }

@@ -137,9 +137,7 @@ final class Outbox {
 
     private void write(PinnedState next) {
         var body = PinnedCodec.render(next);
-        var stored = pass.pinned()
-                .flatMap(comment -> PinnedCodec.parse(comment.body()))
-                .orElseGet(PinnedState::new);
+        var stored = PinnedComment.stateOf(pass.pinned()).orElseThrow();
         if (body.equals(PinnedCodec.render(stored))) {
             return;
         }

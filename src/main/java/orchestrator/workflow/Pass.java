@@ -38,6 +38,7 @@ public final class Pass {
     private final Turn turn;
     private final PinnedState state;
     private final boolean corrupt;
+    private final boolean closeIsOlder;
     private final Parks parks = new Parks(this);
     private Reading reading;
     private Optional<Comment> pinned;
@@ -58,9 +59,10 @@ public final class Pass {
         this.turn = turn;
         reading = new Reading(project, number);
         pinned = findPinned();
-        var parsed = pinned.flatMap(comment -> PinnedCodec.parse(comment.body()));
-        corrupt = pinned.isPresent() && parsed.isEmpty();
+        var parsed = PinnedComment.stateOf(pinned);
+        corrupt = parsed.isEmpty();
         state = parsed.orElseGet(PinnedState::new);
+        closeIsOlder = turn.sawClosed() && !state.has(Late.FROZEN);
         reading.expect(label(), state.get(Keys.PULL));
     }
 
@@ -115,7 +117,7 @@ public final class Pass {
             if (held()) {
                 throw new Superseded("the issue was paused");
             }
-            if (!issue().open() || !label().equals(label) || (turn.sawClosed() && state.has(Late.FROZEN))) {
+            if (!issue().open() || !label().equals(label) || closedOnItsCycle()) {
                 throw new Effect.Overtaken("the issue was closed or relabelled");
             }
         }
@@ -137,6 +139,11 @@ public final class Pass {
 
     public boolean wears(Label... labels) {
         return label().filter(List.of(labels)::contains).isPresent();
+    }
+
+    /** Whether the issue was seen closed while it held a candidate, even if it is open again by now. */
+    public boolean closedOnItsCycle() {
+        return turn.sawClosed() && !closeIsOlder && state.has(Late.FROZEN);
     }
 
     public boolean held() {
@@ -354,9 +361,7 @@ public final class Pass {
     }
 
     private Optional<Comment> findPinned() {
-        return thread(issue().number()).stream()
-                .filter(comment -> project.github().wrote(comment.author()) && PinnedCodec.isPinned(comment.body()))
-                .findFirst();
+        return PinnedComment.find(project.github(), thread(issue().number()));
     }
 
     @Override

@@ -173,7 +173,7 @@ final class Runs {
                 spec.backend(),
                 Text.lower(launch.task().name()));
         ledger.starting(seat.role());
-        pass.emit(Workflow.standing(pass, ""));
+        pass.emit(Standings.of(pass, ""));
         pass.emit(new Event.AgentSpawn(facts));
         var outcome = services.agents()
                 .run(

@@ -93,7 +93,7 @@ public final class Workflow {
             return taken;
         } catch (Turn.NoSlot e) {
             outcome = "ok";
-            pass.emit(standing(pass, "a free slot"));
+            pass.emit(Standings.of(pass, "a free slot"));
             throw e;
         } finally {
             pass.project()
@@ -147,14 +147,12 @@ public final class Workflow {
         if (!pass.held() && !notice.landed(pass)) {
             notice.perform(pass);
         }
-        return rest(
-                pass,
-                Step.none().waitingFor("its pinned comment to be repaired").sequel());
+        return rest(pass, Step.Sequel.REST);
     }
 
     private static Resting rest(Pass pass, Step.Sequel sequel) {
         var state = pass.state();
-        pass.emit(standing(pass, sequel.waitsFor()));
+        pass.emit(Standings.of(pass, sequel.waitsFor()));
         if (pass.label().filter(Label::ended).isPresent()) {
             state.get(Family.PARENT).ifPresent(pass.turn()::wake);
         }
@@ -165,23 +163,5 @@ public final class Workflow {
         boolean retry = sequel.retry()
                 || state.park().filter(park -> park.lift() == Park.Lift.RETRY).isPresent();
         return new Resting(Optional.of(pass.issue()), watching, sequel.wakeAt(), retry);
-    }
-
-    static Event.Standing standing(Pass pass, String waitsFor) {
-        var state = pass.state();
-        boolean ready = pass.wears(Label.IN_REVIEW) && state.has(Keys.PINGED) && waitsFor.isEmpty();
-        var why = state.park()
-                .map(park -> park.pinnedReason().orElse("an answer"))
-                .orElse(ready ? "a merge" : waitsFor);
-        return new Event.Standing(
-                pass.issue().title(),
-                pass.issue().open()
-                        && pass.label().filter(label -> !label.ended()).isPresent(),
-                !pass.held() && (state.parked() || ready || pass.corrupt()),
-                pass.held() ? "the paused or backlog label to come off" : why,
-                state.get(Keys.PULL).orElse(null),
-                new Ledger(pass).used(),
-                new Meter(pass).cost().orElse(null),
-                pass.issue().updatedAt());
     }
 }

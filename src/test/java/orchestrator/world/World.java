@@ -11,7 +11,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -26,7 +25,6 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import orchestrator.cli.Wiring;
 import orchestrator.daemon.Daemon;
 import orchestrator.demo.Deployment;
@@ -325,18 +323,7 @@ public final class World implements AutoCloseable {
 
     /** Whatever was posted or created twice. */
     public List<String> duplicates() {
-        var made = repo.issues().stream()
-                .flatMap(issue -> Stream.of(
-                                issue.author.equals(LocalRepository.BOT)
-                                        ? Stream.of("opened " + issue.title + " " + issue.branch)
-                                        : Stream.<String>empty(),
-                                pinned(issue).stream().map(comment -> "pinned on #" + issue.number),
-                                said(issue, "").stream()
-                                        .map(comment ->
-                                                "said on #" + issue.number + ": " + Markers.stripped(comment.body)))
-                        .flatMap(things -> things));
-        var seen = new HashSet<String>();
-        return made.filter(thing -> !seen.add(thing)).toList();
+        return repo.duplicates();
     }
 
     @Override

@@ -5,7 +5,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import orchestrator.daemon.Pinned;
 import orchestrator.event.TerminalArtifactCleanup.Reason;
 import orchestrator.git.Leftovers;
 import orchestrator.git.Worktree;
@@ -13,6 +12,7 @@ import orchestrator.github.PullRequest;
 import orchestrator.state.Keys;
 import orchestrator.state.Label;
 import orchestrator.state.PinnedState;
+import orchestrator.workflow.PinnedComment;
 import orchestrator.workflow.Project;
 import org.jspecify.annotations.Nullable;
 
@@ -56,7 +56,7 @@ final class Gates {
         if (labels.size() != 1 || Label.of(labels).filter(Label::ended).isEmpty()) {
             throw unproven("its workflow labels are " + labels + ", not done or rejected alone");
         }
-        return Pinned.read(project.github(), artifacts.issue())
+        return PinnedComment.read(project.github(), artifacts.issue())
                 .filter(state -> !state.damaged(Keys.PULL))
                 .orElseThrow(() -> unproven("its pinned state does not parse"));
     }
