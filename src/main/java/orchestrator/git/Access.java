@@ -1,14 +1,13 @@
 package orchestrator.git;
 
 import java.util.regex.Pattern;
-import orchestrator.config.Setting;
 import orchestrator.config.Target;
 
 /** Questions about a clone and its remote that change neither. */
 public record Access(Clone repository, Target target) {
     /** Throws GitFailure when the token may not push. The server is asked for leave, and sent nothing. */
     public void rehearsePush(String branch) {
-        var url = target.settings().get(Setting.GITHUB_SERVER_URL) + "/" + target.slug() + ".git";
+        var url = repository.remote().url();
         repository.inScratchRepository(
                 git -> repository.remote().signed(git).run("push", "--dry-run", url, ":refs/heads/" + branch));
     }

@@ -91,10 +91,17 @@ public final class Remote {
 
     /** The remote's refs that match a pattern, each with its commit. */
     public Map<String, String> list(String pattern) {
-        return clone.inScratchRepository(git -> signed(git).run("ls-remote", url(), pattern))
+        var base = "refs/heads/" + target.baseBranch();
+        var refs = clone.inScratchRepository(git -> signed(git).run("ls-remote", url(), pattern, base))
                 .lines()
                 .map(line -> line.split("\t", 2))
-                .collect(Collectors.toMap(fields -> fields[1], fields -> fields[0]));
+                .collect(Collectors.toMap(fields -> fields[1], fields -> fields[0], (one, same) -> one, HashMap::new));
+        // Git takes a proxy's error page for an empty repository, so an answer without the base proves no absence.
+        if ((pattern.equals(base) ? refs.get(base) : refs.remove(base)) == null) {
+            throw new GitFailure(
+                    "the remote of " + target.slug() + " does not show its base branch " + target.baseBranch());
+        }
+        return refs;
     }
 
     /**
@@ -161,7 +168,9 @@ public final class Remote {
                             url(),
                             "+" + remoteRef + ":refs/fetched")
                     .run();
-            if (!result.ok() && !result.errors().contains("couldn't find remote ref")) {
+            if (!result.ok()
+                    && (!result.errors().contains("couldn't find remote ref")
+                            || list(remoteRef).containsKey(remoteRef))) {
                 throw new GitFailure(
                         "git fetch failed: " + Text.tail(result.errors().strip(), 500));
             }

@@ -184,6 +184,15 @@ public final class GitHubRepository {
                 .toList();
     }
 
+    /** The newest of those that has the commit, even under later ones and with its branch deleted. */
+    public Optional<PullRequest> pullCarrying(String branch, String commit) {
+        return pullsFrom(branch).stream()
+                .filter(pull -> pull.head().equals(commit)
+                        || rest.list("/pulls/" + pull.number() + "/commits", json -> Json.text(json, "sha"))
+                                .contains(commit))
+                .findFirst();
+    }
+
     /** The new pull request's number. */
     public int openPull(String title, String body, String branch, String base) {
         return rest.write("POST", "/pulls", Map.of("title", title, "body", body, "head", branch, "base", base))

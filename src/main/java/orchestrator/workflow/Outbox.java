@@ -2,7 +2,6 @@ package orchestrator.workflow;
 
 import static java.util.Objects.requireNonNull;
 
-import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -30,9 +29,6 @@ import org.slf4j.LoggerFactory;
 final class Outbox {
     private static final Logger LOG = LoggerFactory.getLogger(Outbox.class);
     private static final Key<Owed> OWED = Key.of("outbox", Owed.class).removable();
-
-    /** A decision that took longer than this is checked against a new reading before it is written. */
-    private static final Duration FRESH = Duration.ofSeconds(1);
 
     /**
      * Effects, with the label and open state that they were decided on.
@@ -157,7 +153,7 @@ final class Outbox {
 
     /** Never writes over what someone else wrote, or on a label, state or text that has changed since the decision. */
     private void guard() {
-        if (pass.readingAge().compareTo(FRESH) > 0) {
+        if (!pass.fresh()) {
             var before = premises();
             pass.reread();
             if (!before.equals(premises())) {

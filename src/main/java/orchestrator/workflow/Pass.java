@@ -1,6 +1,5 @@
 package orchestrator.workflow;
 
-import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -45,6 +44,7 @@ public final class Pass {
     private Optional<Run> finishedRun = Optional.empty();
     private @Nullable Conversation conversation;
     private boolean readSinceWrite;
+    private boolean lookedAgain;
 
     /** The issue was deleted or transferred. */
     public static final class Gone extends RuntimeException {
@@ -57,7 +57,7 @@ public final class Pass {
         this.project = project;
         this.number = number;
         this.turn = turn;
-        reading = new Reading(project, number);
+        reading = new Reading(project, number, Optional.empty());
         pinned = findPinned();
         var parsed = PinnedComment.stateOf(pinned);
         corrupt = parsed.isEmpty();
@@ -92,8 +92,18 @@ public final class Pass {
 
     /** Reads the issue again. Throws Superseded when the pinned comment is no longer as we last saw it. */
     public void reread() {
+        reread(Optional.empty());
+    }
+
+    /** The same, except for the issue itself where one of the effects has only just looked at it. */
+    void rereadAfterEffects() {
+        reread(Optional.of(issue()).filter(known -> lookedAgain && fresh()));
+    }
+
+    private void reread(Optional<Issue> known) {
         var label = label();
-        reading = new Reading(project, number);
+        reading = new Reading(project, number, known);
+        lookedAgain = false;
         conversation = null;
         readSinceWrite = true;
         reading.expect(label, state.get(Keys.PULL));
@@ -114,6 +124,7 @@ public final class Pass {
         if (!readSinceWrite) {
             var label = label();
             reread();
+            lookedAgain = true;
             if (held()) {
                 throw new Superseded("the issue was paused");
             }
@@ -352,8 +363,8 @@ public final class Pass {
         finishedRun = run;
     }
 
-    Duration readingAge() {
-        return reading.age();
+    boolean fresh() {
+        return reading.fresh();
     }
 
     private Later<List<Comment>> threadOf(int on) {

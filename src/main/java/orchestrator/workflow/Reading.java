@@ -14,6 +14,9 @@ import orchestrator.state.Label;
 
 /** One look at an issue and what belongs to it. Parts are read on first use; one that can't be read throws. */
 final class Reading {
+    /** A decision that took longer than this is checked against a new reading before it is written. */
+    private static final Duration FRESH = Duration.ofSeconds(1);
+
     /** The parts of one pull request. */
     record PullParts(
             Later<PullRequest> pull,
@@ -28,9 +31,10 @@ final class Reading {
     private final Map<Integer, PullParts> pulls = new HashMap<>();
     private final long takenAt = System.nanoTime();
 
-    Reading(Project project, int number) {
+    /** An issue that is known is not read again. */
+    Reading(Project project, int number, Optional<Issue> known) {
         github = project.github();
-        issue = new Later<>(() -> github.issue(number)).start();
+        issue = new Later<>(() -> known.or(() -> github.issue(number))).start();
         thread = new Later<>(() -> github.comments(number)).start();
         baseTip = new Later<>(() -> github.tip(project.target().baseBranch()));
     }
@@ -58,7 +62,7 @@ final class Reading {
         }
     }
 
-    Duration age() {
-        return Duration.ofNanos(System.nanoTime() - takenAt);
+    boolean fresh() {
+        return System.nanoTime() - takenAt < FRESH.toNanos();
     }
 }

@@ -119,9 +119,9 @@ public final class Workflow {
                         && (result == Outbox.Result.QUIET || result == Outbox.Result.LANDED);
                 if (starts) {
                     admission.start();
-                }
-                if (starts || result != Outbox.Result.QUIET) {
                     pass.reread();
+                } else if (result != Outbox.Result.QUIET) {
+                    pass.rereadAfterEffects();
                 }
                 return new Taken(admission.step(), result);
             }

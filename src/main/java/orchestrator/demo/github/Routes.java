@@ -95,6 +95,13 @@ record Routes(LocalRepository repository, Payloads payloads, Map<String, String>
             case "/pulls/N" ->
                 Reply.of(payloads.pull(pull(id))
                         .put("mergeable", repository.mergeable(pull(id)).orElse(null)));
+            case "/pulls/N/commits" ->
+                page(
+                        repository
+                                .git
+                                .run("rev-list", "--reverse", repository.base + ".." + pull(id).head)
+                                .lines(),
+                        commit -> Json.object().put("sha", commit));
             case "/pulls/N/reviews" -> page(pull(id).reviews.stream(), payloads::review);
             case "/pulls/N/comments" -> page(pull(id).inlineComments.stream(), payloads::inlineComment);
             case "/commits/NAME/check-runs" -> checks(name, false, "check_runs");

@@ -2,7 +2,6 @@ package orchestrator.stage.talk;
 
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import orchestrator.git.Changes;
 import orchestrator.github.PullRequest;
 import orchestrator.state.Keys;
@@ -92,8 +91,7 @@ record Plan(Pass pass) {
             }
             return Optional.of(publish());
         }
-        boolean onRemote =
-                remoteTip().filter(tip -> pass.history().contains(tip, commit)).isPresent();
+        boolean onRemote = onRemote(commit);
         if (!onRemote && !new Anchor(pass).leftBy(head)) {
             state.clear(Keys.PLAN_PUBLISHING);
             return Optional.empty();
@@ -164,16 +162,15 @@ record Plan(Pass pass) {
 
     /** A pull request of the branch, in any state, that has the commit. */
     private Optional<PullRequest> carrier(String commit) {
-        var pulls = Stream.concat(pass.project().github().pullsFrom(pass.branch()).stream(), pass.findPull().stream())
-                .toList();
-        // The branch is asked for an open one's head, which GitHub moves a moment later.
-        var tip = pulls.isEmpty() ? Optional.<String>empty() : remoteTip();
-        return pulls.stream()
-                .filter(pull -> (pull.open() ? tip : Optional.of(pull.head()))
-                        .filter(head -> head.equals(commit)
-                                || (pass.history().has(head) && pass.history().contains(head, commit)))
-                        .isPresent())
-                .findFirst();
+        return pass.project()
+                .github()
+                .pullCarrying(pass.branch(), commit)
+                // GitHub moves an open one's head a moment after its branch.
+                .or(() -> pass.findPull().filter(pull -> pull.open() && onRemote(commit)));
+    }
+
+    private boolean onRemote(String commit) {
+        return remoteTip().filter(tip -> pass.history().contains(tip, commit)).isPresent();
     }
 
     private Optional<String> remoteTip() {

@@ -64,7 +64,9 @@ public record OpenPull(
         var pushed = pass.state().get(Keys.PUSHED);
         var found = pass.project().github().pullsFrom(pass.branch()).stream()
                 .filter(pull -> pull.open() || pushed.equals(Optional.of(pull.head())))
-                .findFirst();
+                .findFirst()
+                .or(() -> pushed.filter(plan -> kind == Kind.PLAN)
+                        .flatMap(plan -> pass.project().github().pullCarrying(pass.branch(), plan)));
         found.ifPresent(pull -> adopt(pass, pull));
         return found.isPresent();
     }

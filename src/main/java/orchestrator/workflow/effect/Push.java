@@ -6,6 +6,7 @@ import orchestrator.git.Remote;
 import orchestrator.git.Worktree;
 import orchestrator.github.PullRequest;
 import orchestrator.process.Threads;
+import orchestrator.process.Unavailable;
 import orchestrator.state.Keys;
 import orchestrator.state.Park;
 import orchestrator.workflow.Pass;
@@ -25,9 +26,12 @@ public record Push(String branch, String commit, String lease, String checkout, 
         // A branch may have been merged and deleted since, and then only its pull request tells.
         boolean there = remoteTip(pass)
                 .map(tip -> pass.history().contains(tip, commit))
-                .orElseGet(() -> pass.project().github().pullsFrom(branch).stream()
-                        .anyMatch(ended -> ended.state() == PullRequest.State.MERGED
-                                && ended.head().equals(commit)));
+                .orElseGet(() -> pass.project()
+                        .github()
+                        .pullCarrying(branch, commit)
+                        .filter(ended ->
+                                ended.state() == PullRequest.State.MERGED || refusal == Park.DISCUSSION_PUSH_FAILED)
+                        .isPresent());
         if (there) {
             record(pass);
         }
@@ -67,6 +71,10 @@ public record Push(String branch, String commit, String lease, String checkout, 
         if (result instanceof Remote.Push.Landed) {
             record(pass);
         } else if (!landed(pass)) {
+            if (remoteTip(pass).orElse("").equals(lease)) {
+                // Git takes a proxy's error page for an empty repository.
+                throw new Unavailable("git saw another tip of " + branch + " than GitHub shows");
+            }
             throw refused("Someone else has pushed to `%s` (it is at %s), and I won't overwrite their work."
                     .formatted(branch, remoteTip(pass).orElse("nothing")));
         }

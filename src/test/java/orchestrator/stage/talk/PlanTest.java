@@ -109,7 +109,9 @@ class PlanTest {
         "lose, discussion",
         "amend lose, discussion",
         "merge delete, done",
-        "close, rejected",
+        "amend merge delete, done",
+        "amend close, rejected",
+        "close delete, rejected",
         "close-issue merge delete, done",
         "forget amend lose, discussion",
         "forget close-issue close, rejected"
