@@ -6,6 +6,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import orchestrator.demo.ScriptedAgents;
 import orchestrator.demo.github.Exchange;
 import orchestrator.demo.github.PersonsGit;
 import orchestrator.world.CrashSweep;
@@ -105,12 +106,15 @@ class JourneysTest {
 
     private static void finishSplit(LateStory s) {
         var w = s.w;
-        // Paused as soon as they are released, so that only the parent's writes are swept.
+        // Paused once they are released, so that only the parent's writes are swept. One that starts first only asks.
+        var script = w.script;
+        w.script = run -> run.issue() == 1 ? script.apply(run) : ScriptedAgents.Reply.saying("Which half?");
         w.until("the children are released", () -> {
             var released = s.children().stream()
-                    .filter(child -> w.stage(child).equals("ready"))
+                    .filter(child -> w.labelHistory(child).contains("ready"))
                     .toList();
             released.forEach(child -> w.repo.addLabel(child, "paused", World.MAINTAINER));
+            w.runs.removeIf(run -> run.issue() != 1);
             return released.size() == 2;
         });
         assertThat(s.snapshots()).hasSize(1);
