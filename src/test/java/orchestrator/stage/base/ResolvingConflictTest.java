@@ -107,12 +107,16 @@ class ResolvingConflictTest {
         assertThat(w.said(pr.issue, "could not fetch")).hasSize(1);
 
         w.heal();
+        pr.edit("Make it green.");
+        pr.developerSays(saying("ACK: it is green already"));
         pr.sh("echo junk > $(git rev-parse --git-dir)/index");
         w.tick();
         assertThat(pr.parkReason()).isEqualTo("unreadable_worktree");
+        assertThat(w.runs).isEmpty();
 
         pr.sh("rm $(git rev-parse --git-dir)/index");
-        w.tick();
+        w.tick(2);
+        assertThat(w.said(pr.pull, "it is green already")).hasSize(1);
         assertThat(pr.outcomes()).containsExactly("base_rebased_clean");
         assertThat(w.parked(pr.issue)).isFalse();
     }
