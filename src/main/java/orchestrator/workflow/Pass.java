@@ -124,7 +124,8 @@ public final class Pass {
         if (!readSinceWrite) {
             var label = label();
             reread();
-            lookedAgain = true;
+            // A close cancels a late cycle for good, so there it must be seen after the last effect too.
+            lookedAgain = !state.has(Late.IDENTITY);
             if (held()) {
                 throw new Superseded("the issue was paused");
             }

@@ -3,6 +3,7 @@ package orchestrator.stage;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -12,7 +13,9 @@ import orchestrator.demo.github.Exchange;
 import orchestrator.demo.github.LocalIssue;
 import orchestrator.demo.github.PersonsGit;
 import orchestrator.text.Digest;
+import orchestrator.text.Disk;
 import orchestrator.world.AgentRun;
+import orchestrator.world.Needs;
 import orchestrator.world.World;
 import org.junit.jupiter.api.AutoClose;
 
@@ -109,7 +112,12 @@ public abstract class ReviewStory {
 
     /** As a protected branch does. */
     protected void refusePushes(boolean refuse) {
-        w.repo.git.run("config", "receive.hideRefs", refuse ? "refs/heads/orchestrator" : "refs/nothing");
+        var hook = w.repo.git.directory().resolve("hooks/pre-receive");
+        Disk.delete(hook);
+        if (refuse) {
+            Disk.unchecked(() -> Files.createDirectories(hook.getParent()));
+            Disk.unchecked(() -> Files.createSymbolicLink(hook, Needs.program("false")));
+        }
     }
 
     protected void assertTickIsQuiet() {

@@ -72,7 +72,7 @@ public final class Cancellation implements Guard {
         }
         // A restarted cycle has frozen nothing yet, and a close that we remember may be its predecessor's.
         return !pass.issue().open()
-                || (pass.turn().sawClosed() && cycle.frozen().isPresent())
+                || pass.closedOnItsCycle()
                 || pass.said(pass.number(), closeReceipt(cycle)).isPresent();
     }
 
