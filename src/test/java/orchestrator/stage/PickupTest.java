@@ -44,13 +44,12 @@ class PickupTest {
             var issue = start(w, question());
             w.until("asked", () -> !w.said(issue, "Blue or green?").isEmpty());
             w.reply(issue, "Green.");
-            w.until("in review", () -> w.stage(issue).equals("validating"));
+            w.until("ready", () -> w.ready(issue));
 
             assertThat(w.said(issue, "picking this up")).hasSize(1);
             assertThat(w.said(issue, ":sparkles: PR opened: #2")).hasSize(1);
             assertThat(w.said(w.pull(issue), "Work for implementing")).hasSize(1);
             assertThat(w.ran("dev").get(1).prompt()).contains("Green.");
-            w.until("ready", () -> w.ready(issue));
         });
     }
 }

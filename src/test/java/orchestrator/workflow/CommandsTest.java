@@ -33,7 +33,7 @@ class CommandsTest {
         assertThat(log).hasContent("ran; keyless");
 
         Disk.delete(w.worktree(issue));
-        w.env.put("SETUP_COMMANDS", "echo no registry; exit 3");
+        w.env.put("SETUP_COMMANDS", "echo no registry && exit 3");
         reply(w, issue, "No, green.");
         w.tick();
         assertThat(w.parkReason(issue)).isEqualTo("setup_failed");
