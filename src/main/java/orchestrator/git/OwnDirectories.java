@@ -63,6 +63,8 @@ final class OwnDirectories {
             Disk.write(dir.resolve("info/attributes"), attributes.overrides);
             furnish(dir, cloneDir, "");
             furnished.add(dir);
+        } else {
+            link(dir, cloneDir);
         }
         return bare.with(Map.of("GIT_DIR", gitDir.toString(), "GIT_COMMON_DIR", dir.toString()));
     }
@@ -109,16 +111,25 @@ final class OwnDirectories {
     private static void furnish(Path dir, Path gitDir, String coreSettings) {
         Disk.unchecked(() -> Files.createDirectories(dir.resolve("refs")));
         Disk.unchecked(() -> Files.createDirectories(dir.resolve("info")));
-        // Git takes a link to a file that is not there for no file.
+        link(dir, gitDir);
+        Disk.write(dir.resolve("config"), Git.CONFIG + "[core]\n" + coreSettings);
+    }
+
+    /** Only what is there gets a link: one that leads nowhere trips up tools that walk the folder. */
+    private static void link(Path dir, Path gitDir) {
         for (var shared : List.of("objects", "info/exclude", "shallow")) {
+            var link = dir.resolve(shared);
             try {
-                Files.createSymbolicLink(dir.resolve(shared), gitDir.resolve(shared));
+                if (!Files.exists(gitDir.resolve(shared))) {
+                    Files.deleteIfExists(link);
+                } else if (!Files.isSymbolicLink(link)) {
+                    Files.createSymbolicLink(link, gitDir.resolve(shared));
+                }
             } catch (FileAlreadyExistsException madeEarlier) {
                 // Perhaps by another daemon, and to the same place.
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }
         }
-        Disk.write(dir.resolve("config"), Git.CONFIG + "[core]\n" + coreSettings);
     }
 }

@@ -16,6 +16,7 @@ import orchestrator.workflow.FixRound;
 import orchestrator.workflow.Guard;
 import orchestrator.workflow.Pass;
 import orchestrator.workflow.Step;
+import orchestrator.workflow.Superseded;
 import orchestrator.workflow.report.Approval;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -124,6 +125,11 @@ public final class BaseRefresh implements Guard {
         var rebase = pass.checkouts().open().trial(base);
         if (rebase instanceof Worktree.Rebase.Clean clean && !clean.commit().equals(base)) {
             return publish(pass, head, clean.commit());
+        }
+        // What moved the base may be this pull request's own merge, just after we read it as open.
+        pass.reread();
+        if (!pass.pull().open() || !pass.pull().head().equals(head)) {
+            throw new Superseded("the pull request was merged, closed or pushed to");
         }
         if (rebase instanceof Worktree.Rebase.Conflicted conflicted) {
             pass.state().set(Keys.CONFLICT_FROM, head);
