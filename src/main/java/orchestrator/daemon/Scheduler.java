@@ -2,7 +2,6 @@ package orchestrator.daemon;
 
 import java.time.Clock;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -12,8 +11,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -26,33 +23,22 @@ import orchestrator.process.Threads;
 import orchestrator.workflow.Claims;
 import orchestrator.workflow.Resting;
 import orchestrator.workflow.Turn;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** Runs one repository's passes: never two of one issue at once, and each again when its timer or backoff is due. */
+/** Runs one repository's passes as they come due, and never two of one issue at once. */
 final class Scheduler {
-    private static final Logger LOG = LoggerFactory.getLogger(Scheduler.class);
-    private static final ScheduledExecutorService TIMER = Threads.timer("timer");
-
     /** Passes that may be reading at once, beside those that run an agent. */
     private static final int READERS = 6;
 
-    private static final int ATTEMPTS_IN_ONE_TICK = 3;
-    private static final Duration ELDERS_HEAD_START = Duration.ofSeconds(2);
-    private static final Duration BETWEEN_PROBES = Duration.ofSeconds(5);
-
     private final Target target;
     private final BiFunction<Integer, Turn, Resting> passes;
-    private final Slots.Share slots;
-    private final Clock clock;
+    private final SlotWaits slots;
+    private final Retries retries;
     private final boolean once;
     private final ExecutorService workers = Executors.newCachedThreadPool(Threads.named("pass"));
     private final Map<Integer, LiveIssue> issues = new TreeMap<>();
     private final Map<Integer, Set<Integer>> watchers = new HashMap<>();
     private final PassQueue queue = new PassQueue();
     private final Map<Integer, Running> running = new HashMap<>();
-    private final Set<Integer> waitingForSlot = new HashSet<>();
-    private final Set<Integer> backingOff = new HashSet<>();
     private boolean admitting = true;
 
     /** One pass, and what has happened since it began. */
@@ -64,13 +50,10 @@ final class Scheduler {
         final Set<Integer> touched = new HashSet<>();
 
         boolean woken;
-        boolean askedForSlot;
-        boolean slotReady;
 
         Running(LiveIssue issue, boolean resumed) {
             this.issue = issue;
             this.resumed = resumed;
-            askedForSlot = resumed;
         }
 
         @Override
@@ -97,8 +80,12 @@ final class Scheduler {
 
         @Override
         public Slot slot(Urgency urgency) {
-            if (!takeSlot(this, urgency)) {
-                throw new NoSlot();
+            synchronized (Scheduler.this) {
+                boolean taken = slots.take(issue.number, urgency, () -> admitting);
+                Scheduler.this.notifyAll();
+                if (!taken) {
+                    throw new NoSlot();
+                }
             }
             return () -> slots.release(issue.number);
         }
@@ -114,8 +101,8 @@ final class Scheduler {
     Scheduler(Target target, BiFunction<Integer, Turn, Resting> passes, Slots slots, Clock clock, boolean once) {
         this.target = target;
         this.passes = passes;
-        this.slots = slots.share(target.parallelLimit());
-        this.clock = clock;
+        this.slots = new SlotWaits(slots.share(target.parallelLimit()), this, number -> enqueue(number, Lane.SLOT));
+        retries = new Retries(target.slug(), clock, once, number -> enqueue(number, Lane.BACKLOG));
         this.once = once;
     }
 
@@ -165,7 +152,7 @@ final class Scheduler {
     /** An outage has ended, so no failed pass need wait out its backoff. */
     synchronized void retryNow() {
         queue.succeeded();
-        backingOff.stream().sorted().forEach(number -> queue.add(number, Lane.BACKLOG));
+        retries.backingOff().forEach(number -> queue.add(number, Lane.BACKLOG));
         pump();
     }
 
@@ -181,7 +168,10 @@ final class Scheduler {
                 this,
                 patience,
                 () -> running.isEmpty()
-                        && (!admitting || (queue.isEmpty() && waitingForSlot.isEmpty() && backingOff.isEmpty())));
+                        && (!admitting
+                                || (queue.isEmpty()
+                                        && slots.isEmpty()
+                                        && retries.backingOff().isEmpty())));
     }
 
     synchronized void close() {
@@ -197,7 +187,7 @@ final class Scheduler {
     }
 
     private boolean busy(int number) {
-        return running.containsKey(number) || waitingForSlot.contains(number);
+        return running.containsKey(number) || slots.has(number);
     }
 
     private synchronized void enqueue(int number, Lane lane) {
@@ -216,13 +206,12 @@ final class Scheduler {
             if (next.isEmpty()) {
                 break;
             }
-            var pass = new Running(issue(next.get()), waitingForSlot.remove(next.get()));
-            backingOff.remove(next.get());
-            pass.issue.begin(clock.instant());
+            var pass = new Running(issue(next.get()), slots.begun(next.get()));
+            retries.begun(pass.issue);
             running.put(next.get(), pass);
             workers.execute(() -> run(pass));
             if (queue.probed()) {
-                var unused = TIMER.schedule(this::probeAgain, BETWEEN_PROBES.toMillis(), TimeUnit.MILLISECONDS);
+                Retries.afterProbe(this::probeAgain);
             }
         }
         notifyAll();
@@ -242,7 +231,7 @@ final class Scheduler {
             outcome = () -> rested(pass, resting);
         } catch (Turn.NoSlot e) {
             waiting = true;
-            outcome = () -> waits(pass);
+            outcome = () -> waits(pass.issue);
         } catch (Stopping e) {
             outcome = () -> {};
         } catch (RuntimeException | VirtualMachineError e) {
@@ -253,6 +242,9 @@ final class Scheduler {
         }
         synchronized (this) {
             running.remove(number);
+            if (slots.ended(number, waiting)) {
+                queue.add(number, Lane.SLOT);
+            }
             outcome.run();
             if (pass.woken || pass.issue.overtaken()) {
                 queue.add(number, Lane.NEWS);
@@ -265,18 +257,29 @@ final class Scheduler {
         var issue = pass.issue;
         queue.succeeded();
         watch(issue, false);
-        var next = issue.rest(resting, clock.instant()).filter(time -> !once);
+        boolean timed = retries.rested(issue, resting);
         if (!Collections.disjoint(pass.touched, issue.watching())) {
             queue.add(issue.number, Lane.NEWS);
         } else if (issue.wanted.stream().anyMatch(issue::matches)) {
             queue.add(issue.number, Lane.BACKLOG);
         }
         issue.wanted.clear();
-        next.ifPresent(time -> wakeAt(issue, time));
-        if (next.isPresent() || issue.live() || pass.woken || issue.overtaken() || queue.has(issue.number)) {
+        if (timed || issue.live() || pass.woken || issue.overtaken() || queue.has(issue.number)) {
             watch(issue, true);
         } else {
             issues.remove(issue.number);
+        }
+    }
+
+    private void waits(LiveIssue issue) {
+        queue.succeeded();
+        issue.completed();
+    }
+
+    private void failed(LiveIssue issue, Throwable failure) {
+        retries.failed(issue, failure);
+        if (!once && !(failure instanceof Claims.Taken)) {
+            queue.failed(issue.number);
         }
     }
 
@@ -289,69 +292,6 @@ final class Scheduler {
                 those.remove(issue.number);
                 watchers.remove(watched, Set.<Integer>of());
             }
-        }
-    }
-
-    private void waits(Running pass) {
-        queue.succeeded();
-        pass.issue.completed();
-        waitingForSlot.add(pass.issue.number);
-        if (pass.slotReady) {
-            queue.add(pass.issue.number, Lane.SLOT);
-        }
-    }
-
-    private void failed(LiveIssue issue, Throwable failure) {
-        var name = target.slug() + "#" + issue.number;
-        if (failure instanceof Claims.Taken) {
-            LOG.debug("{}: {}", name, failure.getMessage());
-        } else if (Poller.mayPass(failure)) {
-            LOG.warn("{}: will be tried again: {}", name, failure.getMessage());
-        } else {
-            LOG.error("{}: the pass failed and will be tried again", name, failure);
-        }
-        var at = issue.fail(failure, clock.instant());
-        if (!once && !(failure instanceof Claims.Taken)) {
-            queue.failed(issue.number);
-        }
-        if (!once
-                || (issue.failures() < ATTEMPTS_IN_ONE_TICK
-                        && at.isBefore(clock.instant().plusSeconds(10)))) {
-            backingOff.add(issue.number);
-            wakeAt(issue, at);
-        }
-    }
-
-    private void wakeAt(LiveIssue issue, Instant time) {
-        issue.setTimer(TIMER.schedule(
-                () -> enqueue(issue.number, Lane.BACKLOG),
-                Duration.between(clock.instant(), time).toMillis() + 5,
-                TimeUnit.MILLISECONDS));
-    }
-
-    /** Passes that begin together reach for a slot oldest first, whichever of them GitHub answers sooner. */
-    private synchronized boolean takeSlot(Running pass, Turn.Urgency urgency) {
-        int number = pass.issue.number;
-        Threads.await(
-                this,
-                ELDERS_HEAD_START,
-                () -> pass.askedForSlot
-                        || running.values().stream()
-                                .noneMatch(other -> other.issue.number < number && !other.askedForSlot));
-        pass.askedForSlot = true;
-        // A pass that is turned away only because none is admitted goes on as soon as they are.
-        pass.slotReady = !admitting;
-        notifyAll();
-        return admitting && slots.take(number, urgency, () -> slotSetAside(number));
-    }
-
-    /** Only a pass that is still waiting is woken: under --once another would be a second step. */
-    private synchronized void slotSetAside(int number) {
-        var pass = running.get(number);
-        if (pass != null) {
-            pass.slotReady = true;
-        } else if (waitingForSlot.contains(number)) {
-            enqueue(number, Lane.SLOT);
         }
     }
 }

@@ -55,38 +55,7 @@ public interface Event {
             @Nullable Integer dirtyFiles,
             @Nullable String sha,
             @Nullable String reservationId)
-            implements Event {
-        /** Without the details of the run and the checkout. */
-        public ParkAwaitingHuman(
-                String reason,
-                @Nullable String route,
-                @Nullable Role agentRole,
-                @Nullable String backend,
-                @Nullable String sessionId,
-                @Nullable Integer exitCode,
-                @Nullable Boolean timedOut,
-                @Nullable Integer prNumber,
-                int reviewRound,
-                int retryCount) {
-            this(
-                    reason,
-                    route,
-                    agentRole,
-                    backend,
-                    sessionId,
-                    exitCode,
-                    timedOut,
-                    prNumber,
-                    reviewRound,
-                    retryCount,
-                    null,
-                    null,
-                    null,
-                    null,
-                    null,
-                    null);
-        }
-    }
+            implements Event {}
 
     /** Where a budget's park is in its life. */
     enum Phase {

@@ -143,7 +143,9 @@ final class SampleIssue {
 
     private void perhapsPark(double odds, String reason) {
         if (chance(odds)) {
-            emit(new Event.ParkAwaitingHuman(reason, null, null, null, null, null, null, null, round, retries));
+            emit(new Event.ParkAwaitingHuman(
+                    reason, null, null, null, null, null, null, null, round, retries, null, null, null, null, null,
+                    null));
             idle(70);
         }
     }

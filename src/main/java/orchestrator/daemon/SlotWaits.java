@@ -1,0 +1,85 @@
+package orchestrator.daemon;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.BooleanSupplier;
+import java.util.function.IntConsumer;
+import orchestrator.process.Threads;
+import orchestrator.workflow.Turn;
+
+/** Where one repository's passes stand with the slots: yet to ask, or ended to wait for one. */
+final class SlotWaits {
+    private static final Duration ELDERS_HEAD_START = Duration.ofSeconds(2);
+
+    private final Slots.Share slots;
+    private final Object lock;
+    private final IntConsumer wake;
+    private final TreeSet<Integer> yetToAsk = new TreeSet<>();
+    private final Set<Integer> waiting = new HashSet<>();
+
+    /** For each running pass: whether, if it ends for want of a slot, it may go on at once. */
+    private final Map<Integer, Boolean> ready = new HashMap<>();
+
+    /** The lock is the scheduler's, which holds it around every call but {@link #release}. */
+    SlotWaits(Slots.Share slots, Object lock, IntConsumer wake) {
+        this.slots = slots;
+        this.lock = lock;
+        this.wake = wake;
+    }
+
+    /** True when the pass takes up one that ended to wait for a slot. */
+    boolean begun(int issue) {
+        boolean resumed = waiting.remove(issue);
+        if (!resumed) {
+            yetToAsk.add(issue);
+        }
+        ready.put(issue, false);
+        return resumed;
+    }
+
+    /** Passes that begin together reach for a slot oldest first, whichever of them GitHub answers sooner. */
+    boolean take(int issue, Turn.Urgency urgency, BooleanSupplier admitting) {
+        Threads.await(lock, ELDERS_HEAD_START, () -> !yetToAsk.contains(issue) || yetToAsk.lower(issue) == null);
+        yetToAsk.remove(issue);
+        // A pass that is turned away only because none is admitted goes on as soon as they are.
+        ready.put(issue, !admitting.getAsBoolean());
+        return admitting.getAsBoolean() && slots.take(issue, urgency, () -> setAside(issue));
+    }
+
+    /** This may wake another repository's issue, so no lock may be held. */
+    void release(int issue) {
+        slots.release(issue);
+    }
+
+    /** True when the pass ended for want of a slot, and need wait no longer. */
+    boolean ended(int issue, boolean wantsSlot) {
+        yetToAsk.remove(issue);
+        if (wantsSlot) {
+            waiting.add(issue);
+        }
+        return requireNonNull(ready.remove(issue)) && wantsSlot;
+    }
+
+    boolean has(int issue) {
+        return waiting.contains(issue);
+    }
+
+    boolean isEmpty() {
+        return waiting.isEmpty();
+    }
+
+    /** Only a pass that is still waiting is woken: under --once another would be a second step. */
+    private void setAside(int issue) {
+        synchronized (lock) {
+            if (ready.replace(issue, true) == null && waiting.contains(issue)) {
+                wake.accept(issue);
+            }
+        }
+    }
+}
