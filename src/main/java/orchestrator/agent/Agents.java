@@ -121,6 +121,7 @@ public final class Agents {
                 ending == Ending.SESSION_LOST ? null : cli.session(),
                 finished ? status : cli.failedExit(status),
                 Text.tail(errors.strip(), 1024),
+                result.ending() == Ending.UNFINISHED_STEPS,
                 cli.usage(),
                 seconds);
     }

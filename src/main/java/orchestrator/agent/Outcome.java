@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param failure the CLI's own words for what went wrong
  * @param exit the exit status, or 0 when we stopped a CLI that lingered after its result
  * @param errors the end of its standard error
+ * @param commandRunning whether it left a command running, however it ended
  */
 public record Outcome(
         Ending ending,
@@ -18,6 +19,7 @@ public record Outcome(
         @Nullable String session,
         int exit,
         String errors,
+        boolean commandRunning,
         Usage usage,
         double seconds) {
     /** Only the reply of a completed run may carry a report or evidence. */

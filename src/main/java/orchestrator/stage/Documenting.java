@@ -1,6 +1,7 @@
 package orchestrator.stage;
 
 import java.util.Optional;
+import java.util.function.Function;
 import orchestrator.agent.Ending;
 import orchestrator.git.Rewrites;
 import orchestrator.state.Key;
@@ -38,7 +39,7 @@ public final class Documenting implements Stage {
                                         input -> again(pass, input.quoted()),
                                         input -> again(pass, input.leadingControls()),
                                         Step::none)
-                        : place(pass));
+                        : withBranch(pass, head -> place(pass, head)));
     }
 
     @Override
@@ -69,28 +70,55 @@ public final class Documenting implements Stage {
     /** An approval that no longer covers the work, or an edit, sends the issue back with no docs run. */
     private static Optional<Step> backToReview(Pass pass) {
         var state = pass.state();
-        // The original daemon announces an edit first, and may have been stopped before it had tidied up.
-        boolean announced = state.is(Keys.DOCS_UNWIND);
-        if (!pass.conversation().drifted() && !announced) {
-            boolean stale = state.has(Keys.VERDICT) || state.has(Keys.APPROVED_HEAD) || !new Approval(pass).stands();
-            return stale ? Optional.of(Step.none().moveTo(Label.VALIDATING)) : Optional.empty();
+        if (pass.conversation().drifted() || state.is(Keys.DOCS_UNWIND)) {
+            return Optional.of(announceEdit(pass).then(withBranch(pass, head -> unwind(pass, head))));
         }
-        // What an unfinished docs run left describes the old requirements.
-        pass.checkouts().open().reset(pass.checkouts().pullHead());
+        boolean stale = state.has(Keys.VERDICT) || state.has(Keys.APPROVED_HEAD) || !new Approval(pass).stands();
+        return stale ? Optional.of(Step.none().moveTo(Label.VALIDATING)) : Optional.empty();
+    }
+
+    private static Step announceEdit(Pass pass) {
+        var state = pass.state();
         var requirements = pass.conversation().requirements().hash();
+        boolean announced = state.is(Keys.DOCS_UNWIND);
+        state.set(Keys.DOCS_UNWIND, true);
         state.set(Keys.REQUIREMENTS, requirements);
         state.set(Keys.DRIFT_OPEN, true);
         state.set(Keys.REVIEW_ROUND, 0);
         state.set(Keys.ROUND_ALREADY_RESET, true);
-        state.clear(Keys.DOCS_UNWIND, UNWIND_ASKED_AT, Keys.DOCS_SETTLED);
         state.unpark();
-        var notice = ":pencil2: issue content changed; routing back to validating before any docs (requirements `%s`)."
-                .formatted(Text.head(requirements, 8));
-        return Optional.of((announced ? Step.none() : Step.none().say(notice)).moveTo(Label.VALIDATING));
+        return announced
+                ? Step.none()
+                : Step.none()
+                        .say(
+                                ":pencil2: issue content changed; routing back to validating before any docs (requirements `%s`)."
+                                        .formatted(Text.head(requirements, 8)));
     }
 
-    private static Step place(Pass pass) {
-        var head = pass.pull().head();
+    /** What an unfinished docs run left describes the old requirements. */
+    private static Step unwind(Pass pass, String head) {
+        return pass.parks()
+                .afterGit(
+                        () -> {
+                            pass.checkouts().open().reset(head);
+                            pass.state().clear(Keys.DOCS_UNWIND, UNWIND_ASKED_AT, Keys.DOCS_SETTLED);
+                            return Label.VALIDATING;
+                        },
+                        Park.UNREADABLE_WORKTREE,
+                        "I could not clear the unfinished docs out of the checkout.",
+                        Step.none()::moveTo);
+    }
+
+    private static Step withBranch(Pass pass, Function<String, Step> next) {
+        return pass.parks()
+                .afterGit(
+                        pass.checkouts()::pullHead,
+                        Park.FETCH_FAILED,
+                        "I could not fetch `" + pass.branch() + "`.",
+                        next);
+    }
+
+    private static Step place(Pass pass, String head) {
         return pushedByOthers(pass).orElseGet(() -> {
             if (pass.checkouts().catchUp() == Checkouts.Position.AHEAD) {
                 return pass.developer()
@@ -138,11 +166,18 @@ public final class Documenting implements Stage {
 
     private static Step publish(Pass pass, String head) {
         pass.state().clear(Keys.DOCS_VERDICT);
-        var commit = new Rewrites(pass.project().git()).reword(head, new Subjects(pass)::referenced);
-        return pass.publisher()
-                .publish(
-                        Candidate.of(commit, "").rewriting(head).owing(state -> state.set(Keys.DOCS_SETTLED, commit)),
-                        pushed(commit));
+        return pass.parks()
+                .afterGit(
+                        () -> new Rewrites(pass.project().git()).reword(head, new Subjects(pass)::referenced),
+                        Park.SUBJECT_AMEND_FAILED,
+                        "I could not put the pull request's number into the subject of " + head
+                                + ", so nothing was pushed.",
+                        commit -> pass.publisher()
+                                .publish(
+                                        Candidate.of(commit, "")
+                                                .rewriting(head)
+                                                .owing(state -> state.set(Keys.DOCS_SETTLED, commit)),
+                                        pushed(commit)));
     }
 
     private static Step pushed(String commit) {

@@ -21,6 +21,7 @@ import orchestrator.workflow.Step;
 import orchestrator.workflow.Subjects;
 import orchestrator.workflow.Task;
 import orchestrator.workflow.effect.OpenPull;
+import orchestrator.workflow.effect.Unchanged;
 import orchestrator.workflow.reply.OneLiners;
 import orchestrator.workflow.reply.ReportReply;
 
@@ -62,7 +63,8 @@ public final class Implementing implements Stage {
             pass.reports().oweForNewWork();
         }
         if (work.isEmpty()
-                || run.ended(Ending.OUT_OF_QUOTA, Ending.UNFINISHED_STEPS)
+                || run.ended(Ending.OUT_OF_QUOTA)
+                || run.outcome().commandRunning()
                 || (run.ended(Ending.TIMED_OUT) && !developer.tidy())) {
             return nothingToPublish(run, pass);
         }
@@ -146,15 +148,12 @@ public final class Implementing implements Stage {
 
     private static Step publish(Pass pass, String head) {
         var state = pass.state();
-        var reports = pass.reports();
         var unreported = whyUnreported(pass, head);
         if (unreported.isPresent()) {
             return unreported(pass, unreported.get());
         }
         // After an edit during the run the work is pushed, and its report waits for the developer to see the edit.
-        var onward = pass.conversation().drifted()
-                ? Step.none().goOn(pass)
-                : reports.publish(head).pin(Implementing::handOver).moveTo(Label.VALIDATING);
+        var onward = pass.conversation().drifted() ? Step.none().goOn(pass) : toReview(pass, head);
         var candidate = Candidate.of(head, state.get(Keys.PUSHED).orElse("")).refusedAs(Park.FIRST_PUSH_FAILED);
         return pass.publisher()
                 .publish(
@@ -163,6 +162,16 @@ public final class Implementing implements Stage {
                                 .pin(next -> next.set(ON_ITS_WAY, head))
                                 .then(pullRequest(pass, head))
                                 .then(onward));
+    }
+
+    private static Step toReview(Pass pass, String head) {
+        var unchanged = new Unchanged(head, pass.conversation().requirements().hash());
+        return Step.none()
+                .then(unchanged)
+                .then(pass.reports().publish(head))
+                .then(unchanged)
+                .pin(Implementing::handOver)
+                .moveTo(Label.VALIDATING);
     }
 
     private static Optional<String> whyUnreported(Pass pass, String head) {
@@ -190,11 +199,7 @@ public final class Implementing implements Stage {
                         pass.number(),
                         Seat.DEVELOPER.spec(pass).backend(),
                         Seat.DEVELOPER.session(pass.state()).orElse("?"));
-        return new OpenPull(
-                subjects.title(subjects.ofBranch(head)),
-                body,
-                OpenPull.Kind.IMPLEMENTATION,
-                pass.conversation().requirements().hash());
+        return new OpenPull(subjects.title(subjects.ofBranch(head)), body, OpenPull.Kind.IMPLEMENTATION);
     }
 
     private static void handOver(PinnedState state) {

@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import orchestrator.config.Setting;
 import orchestrator.git.GitFailure;
 import orchestrator.git.Worktree;
@@ -37,6 +38,8 @@ public record Commands(Pass pass) {
         record Failed(Park park, String notice) implements Verified {}
     }
 
+    private record Head(String commit, String tree) {}
+
     private record Ended(Evidence.Ran ran, boolean timedOut) {
         boolean ok() {
             return !timedOut && ran.exit() == 0;
@@ -52,7 +55,7 @@ public record Commands(Pass pass) {
         var slot = pass.turn().slot(Turn.Urgency.ORDINARY);
         try (slot) {
             var worktree = pass.checkouts().open();
-            var head = worktree.head();
+            var head = new Head(worktree.head(), treeOf(worktree.head()));
             var transcript = new ArrayList<Evidence.Ran>();
             var failure = setUp(worktree)
                     .map(notice -> new Verified.Failed(Park.SETUP_FAILED, notice))
@@ -96,7 +99,7 @@ public record Commands(Pass pass) {
         return pass.parks().displace(Park.SETUP_FAILED, notice, "Once that is mended, reply `/orchestrator continue`.");
     }
 
-    private Optional<Verified.Failed> changed(Worktree worktree, String head, String when) {
+    private Optional<Verified.Failed> changed(Worktree worktree, Head head, String when) {
         List<String> paths;
         try {
             paths = worktree.changes();
@@ -112,11 +115,26 @@ public record Commands(Pass pass) {
                     "The checkout had uncommitted changes " + when + ". Build output belongs in `.gitignore`.\n\n"
                             + pass.quoting().paths(paths)));
         }
-        return Optional.of(worktree.head())
-                .filter(now -> !now.equals(head))
-                .map(now -> new Verified.Failed(
-                        Park.VERIFY_HEAD_CHANGED,
-                        "HEAD moved from %s to %s %s. A verify command must not commit.".formatted(head, now, when)));
+        var now = worktree.head();
+        if (!now.equals(head.commit)) {
+            return Optional.of(new Verified.Failed(
+                    Park.VERIFY_HEAD_CHANGED,
+                    "HEAD moved from %s to %s %s. A verify command must not commit."
+                            .formatted(head.commit, now, when)));
+        }
+        return treeOf(now).equals(head.tree)
+                ? Optional.empty()
+                : Optional.of(new Verified.Failed(
+                        Park.VERIFY_TREE_CHANGED,
+                        "Git read another tree for %s %s. A verify command must not use `git replace`."
+                                .formatted(now, when)));
+    }
+
+    /** As the commands' own git reads it, which unlike ours obeys replacement refs. */
+    private String treeOf(String commit) {
+        UnaryOperator<String> replaced =
+                id -> pass.history().ref("refs/replace/" + id).orElse(id);
+        return replaced.apply(pass.history().commit(replaced.apply(commit)).tree());
     }
 
     /** The last bytes of the text, from the start of a character. */

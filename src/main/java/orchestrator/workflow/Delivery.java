@@ -27,6 +27,11 @@ public record Delivery(Pass pass, Route route) {
         /** Whether a commit that an earlier run left behind may go out with no report. */
         boolean pushesStranded();
 
+        /** Whether the run's own commit may too. No reviewer runs until it has one. */
+        default boolean pushesUnreported() {
+            return false;
+        }
+
         /** Whether the label moves without waiting for the report. Validating lets no reviewer run ahead of it. */
         default boolean movesBeforeReport() {
             return false;
@@ -52,7 +57,9 @@ public record Delivery(Pass pass, Route route) {
             return developer
                     .parkIfUntidy(Park.UNTIDY_RUN)
                     .or(this::parkIfOvertaken)
-                    .or(() -> pass.reports().save(reply, run).map(this::unreported))
+                    .or(() -> route.pushesUnreported() && reply instanceof ReportReply.None
+                            ? Optional.empty()
+                            : pass.reports().save(reply, run).map(this::unreported))
                     .orElseGet(() -> publish(run.builtOn()));
         }
         if (unpushed

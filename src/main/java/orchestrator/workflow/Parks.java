@@ -3,6 +3,7 @@ package orchestrator.workflow;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import orchestrator.git.GitFailure;
 import orchestrator.state.Keys;
 import orchestrator.state.Markers;
 import orchestrator.state.Park;
@@ -70,6 +71,23 @@ public final class Parks {
         return park(park, notice, wayOut);
     }
 
+    /**
+     * For the few places where people are told of a git command that failed. A park that already waits for a person
+     * stays as it is, and so does their reply.
+     */
+    public <T> Step afterGit(Supplier<T> git, Park park, String notice, Function<T, Step> next) {
+        T result;
+        try {
+            result = git.get();
+        } catch (GitFailure e) {
+            if (pass.state().parked()) {
+                throw e;
+            }
+            return park(park, Text.paragraphs(notice, pass.quoting().output(String.valueOf(e.getMessage()))));
+        }
+        return next.apply(result);
+    }
+
     /** Whether this step is a park's own retry. */
     public boolean retrying() {
         return retrying.isPresent();
@@ -118,7 +136,9 @@ public final class Parks {
             return stage.get();
         }
         var input = pass.conversation().unread();
-        if (input.hasContinue() || (input.hasWords() && lift != Park.Lift.CONTINUE_ONLY)) {
+        // Words that the stage could not get to last time must not earn a new notice on every pass.
+        var words = lift == Park.Lift.RETRY ? pass.conversation().sinceOurLastComment(input) : input;
+        if (input.hasContinue() || (words.hasWords() && lift != Park.Lift.CONTINUE_ONLY)) {
             // Words stay unread, so that the stage finds them and takes them to its agent.
             input.leadingControls().markRead(state);
             state.unpark();

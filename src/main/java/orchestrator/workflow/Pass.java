@@ -45,6 +45,7 @@ public final class Pass {
     private @Nullable Conversation conversation;
     private boolean readSinceWrite;
     private boolean lookedAgain;
+    private boolean reread;
 
     /** The issue was deleted or transferred. */
     public static final class Gone extends RuntimeException {
@@ -106,6 +107,7 @@ public final class Pass {
         lookedAgain = false;
         conversation = null;
         readSinceWrite = true;
+        reread = true;
         reading.expect(label, state.get(Keys.PULL));
         if (label.filter(stage -> stage != Label.IN_REVIEW && !stage.ended()).isPresent()) {
             // A pass that is under way nearly always needs the base next, and asking costs no quota.
@@ -364,8 +366,9 @@ public final class Pass {
         finishedRun = run;
     }
 
+    /** A pass's first reading is taken in two rounds, so no write may rest on it. */
     boolean fresh() {
-        return reading.fresh();
+        return reread && reading.fresh();
     }
 
     private Later<List<Comment>> threadOf(int on) {

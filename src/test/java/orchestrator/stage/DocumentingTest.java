@@ -17,7 +17,10 @@ import java.util.Map;
 import java.util.stream.Stream;
 import orchestrator.demo.Replies;
 import orchestrator.demo.ScriptedAgents.Reply;
+import orchestrator.demo.github.Exchange;
+import orchestrator.demo.github.Fault;
 import orchestrator.demo.github.LocalIssue;
+import orchestrator.workflow.DevScript;
 import orchestrator.world.CrashSweep;
 import orchestrator.world.World;
 import org.junit.jupiter.api.DynamicTest;
@@ -149,6 +152,75 @@ class DocumentingTest {
             assertThat(lastPark(w).reason()).isEqualTo("missing_pr_number");
             assertThat(w.said(issue, "no pull request")).hasSize(1);
             assertThat(w.runs).isEmpty();
+        }
+    }
+
+    @Test
+    void anUnwindThatCannotFetchSaysSoOnceAndFinishesLaterWithNoDocsPushed() {
+        try (var w = new World()) {
+            var issue = approved(w);
+            checkout(w, issue).run("commit", "--allow-empty", "-m", "docs: of the old widget");
+            var theirs = w.repo.commit(w.pull(issue).branch, Map.of("human.txt", "mine\n"), "fix: by hand");
+            w.fail(Exchange::git, Fault.REFUSED);
+            w.reply(issue, "Make it round.");
+            w.tick(2);
+            assertThat(w.parkReason(issue)).isEqualTo("fetch_failed");
+            assertThat(w.state(issue).path("docs_drift_unwind_pending").asBoolean())
+                    .isTrue();
+
+            w.dieAt(DevScript.post("/labels"));
+            w.tick();
+            assertThat(w.labelHistory(issue)).endsWith("validating");
+            assertThat(w.said(issue, "routing back")).hasSize(1);
+            assertThat(w.said(issue, "could not fetch")).hasSize(1);
+            assertThat(checkout(w, issue).run("rev-parse", "HEAD"))
+                    .isEqualTo(theirs)
+                    .isEqualTo(w.pull(issue).head);
+            assertThat(w.ran("dev", "documenting")).isEmpty();
+        }
+    }
+
+    @Test
+    void aDocsCommitIsNotPushedUnlessItsSubjectIsRewrittenAndNothingLandsOnTop() {
+        try (var w = new World()) {
+            var issue = approved(w);
+            var approved = w.pull(issue).head;
+            checkout(w, issue).run("commit", "--allow-empty", "-m", "docs: describe it");
+            w.env.put("AGENT_GIT_NAME", "<>");
+            w.tick();
+            assertThat(w.parkReason(issue)).isEqualTo("subject_amend_failed");
+            assertThat(w.pull(issue).head).isEqualTo(approved);
+
+            w.env.remove("AGENT_GIT_NAME");
+            w.pin(issue, state -> state.put("awaiting_human", false));
+            w.before(
+                    request -> request.body().contains("outbox"),
+                    () -> checkout(w, issue).run("commit", "--allow-empty", "-m", "stray"));
+            w.tick();
+            assertThat(w.repo.git.run("log", "--format=%s", w.pull(issue).head)).doesNotContain("stray");
+            assertThat(checkout(w, issue).run("log", "-1", "--format=%s")).isEqualTo("stray");
+            assertThat(w.stage(issue)).isEqualTo("documenting");
+        }
+    }
+
+    @Test
+    void aVerdictWrittenWhileTheApprovalIsCheckedSendsTheIssueBackAndIsKept() {
+        try (var w = new World()) {
+            var issue = approved(w);
+            w.before(
+                    request -> request.path().endsWith("/pulls/2"),
+                    () -> w.pin(
+                            issue,
+                            state -> state.putObject("review_returned_verdict").put("round", 7)));
+            w.tick();
+
+            assertThat(w.stage(issue)).isEqualTo("validating");
+            assertThat(w.state(issue)
+                            .path("review_returned_verdict")
+                            .path("round")
+                            .asInt())
+                    .isEqualTo(7);
+            assertThat(w.ran("dev", "documenting")).isEmpty();
         }
     }
 }

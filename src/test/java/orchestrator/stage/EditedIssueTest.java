@@ -124,4 +124,30 @@ class EditedIssueTest {
         assertThat(w.ran("dev", "fixing")).hasSize(2);
         assertThat(last(w).prompt()).contains("On the issue.").doesNotContain("On the pull request");
     }
+
+    @Test
+    void anEditWhileTheReportIsPostedIsAnsweredBeforeTheLabelMoves() {
+        var issue = start(w, finished(), Replies.report("Round too."));
+        w.before(post("/issues/2/comments"), () -> w.repo.edit(issue, issue.title, "Make it round."));
+        w.until("in validating", () -> w.stage(issue).equals("validating"));
+
+        assertThat(w.ran("dev", "implementing")).hasSize(2);
+        assertThat(last(w).prompt()).contains("Make it round.");
+        assertThat(w.said(w.pull(issue), ":memo:")).hasSize(2);
+    }
+
+    @Test
+    void aReplyBetweenFindingAnEditAndItsRunIsNeitherCrossedNorLost() {
+        var issue = start(w, question(), question(), finished());
+        w.tick();
+        w.repo.edit(issue, issue.title, "Make it round.");
+        w.before(request -> request.body().contains(":pencil2:"), () -> w.reply(issue, "And green."));
+        w.until("in validating", () -> w.stage(issue).equals("validating"));
+
+        assertThat(w.runs)
+                .filteredOn(run -> run.prompt().contains("And green."))
+                .hasSize(1);
+        assertThat(w.state(issue).path("developer_report_current").get("requirements"))
+                .isEqualTo(w.state(issue).get("user_content_hash"));
+    }
 }

@@ -54,6 +54,7 @@ class CommandsTest {
             sleep 60                                                    | verify_timeout      | longer than 1 s
             touch out.log                                               | verify_dirty        | `out.log`
             git commit -q --allow-empty -m generated                    | verify_head_changed | must not commit
+            git replace HEAD HEAD~1                                     | verify_tree_changed | another tree
             """)
     void aVerifyCommandThatFailsOrChangesTheCheckoutHoldsTheApproval(String written, String reason, String notice) {
         var command = written.replace('!', '|');

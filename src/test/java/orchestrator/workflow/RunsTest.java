@@ -14,6 +14,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import orchestrator.config.Backend;
 import orchestrator.demo.Replies;
 import orchestrator.demo.ScriptedAgents.Reply;
@@ -192,5 +193,17 @@ class RunsTest {
         assertThat(pinned.body).isEqualTo("<!--orchestrator-state {\"a\": -->");
         assertThat(w.said(issue, ":warning:")).hasSize(1);
         assertThat(w.runs).isEmpty();
+    }
+
+    @Test
+    void aCommitIsNotPublishedWhenAgyTimesOutWithACommandStillRunning() {
+        w.env.putAll(Map.of("DEV_AGENT", "agy --model dev", "AGENT_STALL_TIMEOUT", "5"));
+        var running = AGY_STILL_RUNNING.formatted(CONVERSATION).lines().limit(2).collect(Collectors.joining("\n"));
+        var issue = start(
+                w, Reply.printing(running, 0).after(AgentRun.commit("a.txt", 1)).andThen("sleep 600"));
+        w.tick();
+
+        assertThat(w.parkReason(issue)).isEqualTo("agent_timeout");
+        assertThat(w.repo.pulls()).isEmpty();
     }
 }

@@ -1,6 +1,7 @@
 package orchestrator.stage.fixing;
 
 import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
 import orchestrator.agent.Ending;
 import orchestrator.config.Setting;
@@ -33,7 +34,9 @@ public final class Fixing implements Stage {
         return savedReport(pass, input)
                 .or(requests::findings)
                 .or(() -> input.hasWords() ? Optional.of(debounced(pass, input)) : Optional.empty())
-                .or(() -> delivery(pass).unpushed() ? Optional.empty() : requests.failedChecks())
+                .or(() -> state.has(Keys.FIX_CHECKS) && !delivery(pass).unpushed()
+                        ? requests.failedChecks()
+                        : Optional.empty())
                 .orElseGet(() -> nothingToFix(pass));
     }
 
@@ -56,10 +59,17 @@ public final class Fixing implements Stage {
             return delivery(pass)
                     .unreported(run.trouble(pass) + "\n\nIt had committed, so its earlier report no longer holds.");
         }
+        boolean reported = !(ReportReply.of(run.outcome()) instanceof ReportReply.None);
+        if (run.task() == Task.FINDINGS
+                && reported
+                && !delivery(pass).unpushed()
+                && !pass.state().holds(Keys.PUSHED, pass.pull().head())) {
+            return delivery(pass)
+                    .unreported(
+                            "The developer answered with a report alone, but the pull request's head is not a commit that I pushed.");
+        }
         // Loose work beside a commit for the reviewer parks as any untidy run does.
-        boolean reportAtStake = run.committed()
-                ? run.task() != Task.FINDINGS && run.ended(Ending.FINISHED)
-                : !(ReportReply.of(run.outcome()) instanceof ReportReply.None);
+        boolean reportAtStake = run.committed() ? run.task() != Task.FINDINGS && run.ended(Ending.FINISHED) : reported;
         return (reportAtStake ? reports.parkIfUntidy() : Optional.<Step>empty())
                 .orElseGet(() -> delivery(pass).after(run));
     }
@@ -117,9 +127,20 @@ public final class Fixing implements Stage {
     }
 
     private static Step nothingToFix(Pass pass) {
-        var delivery = delivery(pass);
         pass.state().clear(Keys.VERDICT);
-        var changes = pass.checkouts().open().changes();
+        return pass.parks()
+                .afterGit(
+                        () -> {
+                            pass.checkouts().pullHead();
+                            return pass.checkouts().open().changes();
+                        },
+                        Park.STRANDED_UNPROVED,
+                        "I could not tell whether the checkout has work that the pull request lacks.",
+                        changes -> closeRound(pass, changes));
+    }
+
+    private static Step closeRound(Pass pass, List<String> changes) {
+        var delivery = delivery(pass);
         if (!changes.isEmpty()
                 || (pass.checkouts().position() == Checkouts.Position.DIVERGED
                         && !pass.state().has(Keys.BUILT_ON))) {

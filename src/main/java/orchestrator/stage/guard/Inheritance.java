@@ -87,6 +87,7 @@ public final class Inheritance implements Guard {
         pass.checkouts().open().reset(head);
         var reported = state.get(Keys.REPORT).map(PostedReport::sha).orElse(head);
         state.set(Keys.REWRITE_DEBT, new Keys.RewriteDebt(pass.pull().number(), pass.branch(), reported, head));
+        state.set(Keys.PUSHED, head);
         state.clear(Keys.VERDICT);
         Approval.withdraw(state);
         return Optional.of(

@@ -67,6 +67,7 @@ record Approving(Pass pass) {
             Reviewing.drop(state);
             return untidy.get();
         }
+        pass.conversation().carryPullWatermark();
         pass.conversation().seedWatermarks();
         return record(subject, claim).then(squash(evidence.get(), ((Commands.Verified.Passed) verified).commands()));
     }

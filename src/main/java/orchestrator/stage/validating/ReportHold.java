@@ -38,7 +38,13 @@ record ReportHold(Pass pass, Delivery delivery) {
                             ? "The developer's report was written for other requirements or another head, or is no longer where it said."
                             : "No report covers the newest commits.");
         }
-        return weRewrote(head) ? reports.parkIfUntidy().or(() -> Optional.of(refresh(head))) : Optional.empty();
+        if (!weRewrote(head)) {
+            return Optional.empty();
+        }
+        return pass.state().holds(Keys.PUSHED, head)
+                ? reports.parkIfUntidy().or(() -> Optional.of(refresh(head)))
+                : refuse("I rewrote the head as %s, but `%s` in my pinned comment does not name it."
+                        .formatted(head, Keys.PUSHED));
     }
 
     /** The park for a report that no reviewer may be given. A sound one pays for any rewrite. */

@@ -84,6 +84,11 @@ public final class Validating implements Stage {
             public boolean pushesStranded() {
                 return !reportAtStake;
             }
+
+            @Override
+            public boolean pushesUnreported() {
+                return !reportAtStake;
+            }
         });
     }
 }

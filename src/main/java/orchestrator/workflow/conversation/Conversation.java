@@ -105,6 +105,21 @@ public final class Conversation {
                 requirements().hash());
     }
 
+    /** Leaves out what stood on the issue before we last wrote there. */
+    public Input sinceOurLastComment(Input input) {
+        long last = pass.thread(pass.number()).stream()
+                .mapToLong(Comment::id)
+                .filter(ownIds::contains)
+                .max()
+                .orElse(0);
+        return new Input(
+                input.items().stream()
+                        .filter(item -> item.surface() != Surface.ISSUE
+                                || item.comment().id() > last)
+                        .toList(),
+                input.requirements());
+    }
+
     /** The comments of a surface that match, whether read or not. */
     public Stream<Input.Item> items(Surface surface, Predicate<Comment> wanted) {
         return on(surface).filter(wanted).map(comment -> new Input.Item(surface, comment));

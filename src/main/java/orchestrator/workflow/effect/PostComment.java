@@ -2,6 +2,7 @@ package orchestrator.workflow.effect;
 
 import orchestrator.github.Comment;
 import orchestrator.state.Keys;
+import orchestrator.state.Label;
 import orchestrator.state.Markers;
 import orchestrator.state.PinnedCodec;
 import orchestrator.text.Digest;
@@ -77,6 +78,9 @@ public record PostComment(int on, String text, String receipt, Purpose purpose) 
                 // A reply may have landed just below the notice.
                 pass.rereadThread();
                 pass.conversation().readOwnComments();
+                if (pass.wears(Label.IN_REVIEW) && state.has(Keys.PULL)) {
+                    pass.conversation().carryPullWatermark();
+                }
             }
             case BARRIER -> state.raise(Keys.ISSUE_READ, comment.id());
             case FINDINGS -> {

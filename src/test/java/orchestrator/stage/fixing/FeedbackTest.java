@@ -147,4 +147,35 @@ class FeedbackTest extends ReviewStory {
                 .containsOnly("fix: by hand");
         assertThat(w.said(pull(), ":memo:")).hasSize(1);
     }
+
+    @Test
+    void withNoWatermarksAnOldPullRequestCommentIsQuotedAndThePinnedCommentIsNot() {
+        w.reply(pull(), "Rename it.");
+        var answered = w.reply(issue, "Answered long ago.");
+        w.pin(
+                issue,
+                state -> state.put("last_action_comment_id", answered.id)
+                        .remove(List.of(
+                                "pr_last_comment_id", "pr_last_review_comment_id", "pr_last_review_summary_id")));
+        w.relabel(issue, "workflow:fixing");
+        w.tick();
+
+        assertThat(last("dev").prompt()).contains("Rename it.").doesNotContain("Answered long ago.", "awaiting_human");
+    }
+
+    @Test
+    void aCommitOverAnUnpublishedReportIsNotPushedEvenAfterATimeout() {
+        var head = pull().head;
+        when("dev", "fixing", 2, run -> says("").after(AgentRun.commit("more.txt", 1) + " && sleep 600"));
+        w.reply(pull(), "Rename it.");
+        refusePushes(true);
+        untilParked("push_failed");
+
+        refusePushes(false);
+        w.env.put("AGENT_STALL_TIMEOUT", "5");
+        w.reply(pull(), "And more.");
+        untilParked("report_undeliverable");
+        assertTickIsQuiet();
+        assertThat(pull().head).isEqualTo(head);
+    }
 }

@@ -2,11 +2,14 @@ package orchestrator.stage.fixing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.file.Path;
 import java.util.stream.Stream;
 import orchestrator.demo.Replies;
+import orchestrator.demo.github.PersonsGit;
 import orchestrator.event.Event;
 import orchestrator.stage.ReviewStory;
 import orchestrator.state.Markers;
+import orchestrator.text.Disk;
 import orchestrator.world.AgentRun;
 import orchestrator.world.CrashSweep;
 import orchestrator.world.World;
@@ -146,5 +149,35 @@ class FindingsTest extends ReviewStory {
                             .contains("alpha-note", "bravo-note", "charlie-note", "delta-note"));
             assertThat(world.said(pull, "Work for fixing")).hasSize(1);
         });
+    }
+
+    @Test
+    void aReportAloneDoesNotAnswerFindingsOnAHeadThatWeDidNotPush() {
+        when("dev", "fixing", 1, run -> Replies.report("The list is never empty."));
+        untilStage("validating");
+        w.pin(issue, state -> state.putNull("implementing_published_sha"));
+        untilParked("report_undeliverable");
+
+        assertThat(w.said(pull(), "never empty")).isEmpty();
+        assertThat(round()).isZero();
+    }
+
+    @Test
+    void aStrandedCommitWaitsForAReadableCheckoutAndWhatLandsOnItIsNotPushed() {
+        pausedAfter(AgentRun.commit("fix.txt", 1));
+        var index = Path.of(new PersonsGit(w.worktree(issue)).run("rev-parse", "--absolute-git-dir"), "index");
+        Disk.write(index, "junk");
+        untilParked("stranded_unproved");
+        assertTickIsQuiet();
+
+        Disk.delete(index);
+        inCheckout("reset", "--quiet");
+        w.before(
+                request -> request.body().contains("outbox"),
+                () -> inCheckout("commit", "--allow-empty", "-m", "stray"));
+        w.tick();
+        assertThat(w.files(pull().head)).contains("fix.txt");
+        assertThat(w.repo.git.run("log", "--format=%s", pull().head)).doesNotContain("stray");
+        assertThat(w.stage(issue)).isEqualTo("fixing");
     }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import orchestrator.demo.Replies;
+import orchestrator.demo.github.Fault;
 import orchestrator.demo.github.PersonsGit;
 import orchestrator.stage.ReviewStory;
 import orchestrator.world.AgentRun;
@@ -60,12 +61,11 @@ class InReviewTest extends ReviewStory {
     @Test
     void anUnmergeablePullRequestParksOnceAndACommentBeneathTheNoticeIsStillFeedback() {
         untilStage("in_review");
-        // With no checkout here, nothing rebases it.
-        new PersonsGit(w.clonePath())
-                .run("worktree", "remove", "--force", w.worktree(issue).toString());
-        w.repo.commit("main", Map.of("work/issue-1.txt", "theirs\n"), "feat: the same file");
+        conflictWithNoCheckout();
         w.before(posting("cannot be merged"), () -> w.reply(issue, "Please hurry."));
         untilParked("unmergeable");
+        assertThat(pinned("pr_last_comment_id").asLong())
+                .isLessThan(w.said(issue, "cannot be merged").get(0).id);
         untilStage("fixing");
         assertThat(w.said(issue, "cannot be merged")).hasSize(1);
         assertThat(w.parked(issue)).isFalse();
@@ -125,5 +125,42 @@ class InReviewTest extends ReviewStory {
         untilStage("rejected");
         assertThat(pull().open).isTrue();
         assertThat(w.worktree(issue)).exists();
+    }
+
+    @Test
+    void nothingHappensWhileTheReportCannotBeReadAndACommentBelowAnAnsweredReplyIsFeedback() {
+        untilStage("in_review");
+        w.fail(request -> request.path().endsWith("/issues/2/comments"), Fault.REFUSED);
+        assertTickIsQuiet();
+
+        w.heal();
+        var early = w.reply(pull(), "Rename it.");
+        var answered = w.reply(issue, "/orchestrator continue");
+        w.pin(issue, state -> state.put("last_action_comment_id", answered.id));
+        w.tick();
+        assertThat(w.stage(issue)).isEqualTo("fixing");
+        assertThat(pinned("pending_fix_issue_max_id").asLong()).isEqualTo(early.id);
+    }
+
+    @Test
+    void aReportSettledElsewhereJustBeforeTheUnmergeableParkIsKeptAndNothingParks() {
+        untilStage("in_review");
+        conflictWithNoCheckout();
+        // GitHub knows of the conflict only at the second look.
+        w.tick();
+        w.before(
+                request -> request.path().endsWith("/pulls/2"),
+                () -> w.pin(issue, state -> state.put("developer_report_owed", true)));
+        w.tick();
+
+        assertThat(w.stage(issue)).isEqualTo("validating");
+        assertThat(w.said(issue, "cannot be merged")).isEmpty();
+    }
+
+    /** With no checkout here, nothing rebases it. */
+    private void conflictWithNoCheckout() {
+        new PersonsGit(w.clonePath())
+                .run("worktree", "remove", "--force", w.worktree(issue).toString());
+        w.repo.commit("main", Map.of("work/issue-1.txt", "theirs\n"), "feat: the same file");
     }
 }

@@ -169,4 +169,20 @@ class ApprovalTest extends ReviewStory {
         assertThat(w.files(pull().head)).doesNotContain("mine.txt");
         assertThat(w.said(pull(), ":white_check_mark:")).isEmpty();
     }
+
+    @Test
+    void aPinnedCommentThatFillsUpUnderTheCarryCostsNoSecondCarryOrReview() {
+        untilStage("validating");
+        w.before(
+                posting("equivalent-tree carry"),
+                () -> w.pin(
+                        issue,
+                        state -> state.put(
+                                "ballast",
+                                "x".repeat(65_500 - w.pinned(issue).get(0).body.length()))));
+        untilReady();
+        assertThat(pinned("ballast").asText()).isNotEmpty();
+        assertThat(w.said(pull(), "equivalent-tree carry")).hasSize(1);
+        assertThat(w.ran("review")).hasSize(1);
+    }
 }

@@ -102,4 +102,22 @@ class ReportHoldTest extends ReviewStory {
         assertThat(pinned("developer_report_unreported_work").asBoolean()).isEqualTo(shell.startsWith("git"));
         assertThat(w.ran("review")).isEmpty();
     }
+
+    @Test
+    void noReportIsAskedForARewriteThatTheLastPushDoesNotName() {
+        untilStage("validating");
+        var reported = pull().head;
+        var head = personPushes();
+        w.pin(
+                issue,
+                state -> state.putObject("developer_report_rewrite_debt")
+                        .put("pr", pull().number)
+                        .put("branch", pull().branch)
+                        .put("previous_head", reported)
+                        .put("rewritten_head", head));
+        untilParked("report_undeliverable");
+
+        assertThat(w.said(issue, "implementing_published_sha")).hasSize(1);
+        assertThat(w.runs).hasSize(1);
+    }
 }

@@ -6,8 +6,11 @@ import java.util.List;
 import java.util.stream.Stream;
 import orchestrator.demo.Replies;
 import orchestrator.demo.ScriptedAgents;
+import orchestrator.demo.github.Fault;
+import orchestrator.demo.github.PersonsGit;
 import orchestrator.event.Event;
 import orchestrator.stage.ReviewStory;
+import orchestrator.state.Markers;
 import orchestrator.text.Disk;
 import orchestrator.world.AgentRun;
 import orchestrator.world.CrashSweep;
@@ -213,5 +216,83 @@ class ReviewRoundsTest extends ReviewStory {
             assertThat(world.state(story).path("issue_agent_runs").asInt()).isEqualTo(5);
             assertThat(world.state(story).path("verification_evidence_history")).hasSize(2);
         });
+    }
+
+    @Test
+    void anEditWaitsBehindAReviewersParkAndNoReviewerGetsTheOldReport() {
+        when("review", "validating", 1, run -> says("VERDICT: APPROVED"));
+        when("review", "validating", 2, run -> ScriptedAgents.Reply.printing("crash", 1));
+        untilParked("reviewer_unverified");
+        editIssue("It must be round.");
+        assertTickIsQuiet();
+
+        w.reply(issue, "/orchestrator continue");
+        untilParked("reviewer_failed");
+        assertThat(last("dev").prompt()).contains("It must be round.");
+
+        editIssue("It must be square.");
+        untilStage("documenting");
+        assertThat(last("review").prompt()).contains("It must be square.", "The work as it stands, take 2.");
+        assertThat(round()).isZero();
+    }
+
+    @Test
+    void aReplysCommitWithNoReportIsPushedAndHoldsTheReviewer() {
+        when("review", "validating", 1, run -> says("Hmm."));
+        when("dev", "validating", 1, run -> says("Done.").after(AgentRun.commit("list.txt", 1)));
+        untilParked("");
+        w.reply(issue, "Handle the list.");
+        untilParked("report_undeliverable");
+
+        assertThat(w.files(pull().head)).contains("list.txt");
+        assertThat(round()).isOne();
+        assertThat(w.ran("review")).hasSize(1);
+    }
+
+    @Test
+    void afterAnEditATimeoutNeverPushesTheCommitOfAnEarlierRun() {
+        untilStage("validating");
+        var before = pull().head;
+        inCheckout("commit", "--allow-empty", "-m", "fix: of an earlier run");
+        var stranded = new PersonsGit(w.worktree(issue)).run("rev-parse", "HEAD");
+        w.pin(
+                issue,
+                state -> state.put("awaiting_human", true)
+                        .put("park_reason", "agent_timeout")
+                        .put("requirements_drift_open", true)
+                        .put("pre_dev_fix_sha", stranded));
+        assertTickIsQuiet();
+        assertThat(pull().head).isEqualTo(before);
+
+        inCheckout("commit", "--allow-empty", "-m", "fix: of the run that timed out");
+        w.tick();
+        assertThat(pull().head).isNotEqualTo(before);
+        assertThat(pinned("developer_report_owed").asBoolean()).isTrue();
+    }
+
+    @Test
+    void aPastedCopyOfTheFindingsIsNotOursAndAParkSetMeanwhileLaunchesNobody() {
+        reviewerAsksForChanges(1);
+        untilStage("validating");
+        w.fail(posting("requested changes:"), Fault.REFUSED);
+        w.tick();
+        var owed = pinned("outbox").path("effects").get(0);
+        var copy = w.repo.comment(
+                pull(),
+                "stranger",
+                Markers.signed(owed.path("text").asText() + "\n\n"
+                        + owed.path("receipt").asText()));
+        w.heal();
+        w.before(posting("workflow:fixing"), () -> w.pin(issue, state -> state.put("awaiting_human", true)));
+        w.tick(2);
+
+        assertThat(w.said(pull(), "requested changes:"))
+                .singleElement()
+                .satisfies(ours -> assertThat(
+                                pinned("pending_fix_reviewer_comment_id").asLong())
+                        .isEqualTo(ours.id)
+                        .isNotEqualTo(copy.id));
+        assertThat(w.parked(issue)).isTrue();
+        assertThat(w.ran("dev", "fixing")).isEmpty();
     }
 }
