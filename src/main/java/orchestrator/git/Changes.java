@@ -6,11 +6,18 @@ import static java.util.stream.Collectors.joining;
 import java.io.ByteArrayOutputStream;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
 import java.security.DigestOutputStream;
+import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -25,12 +32,40 @@ public record Changes(Clone repository, String base, String candidate) {
 
     private static final String GITLINK = "160000";
     private static final String BINARY = "-";
+    private static final int MAX_ATTRIBUTES = 1 << 20;
+    private static final Pattern HIDING = Pattern.compile("\\s(-diff|binary)(\\s|$)");
+    private static final Pattern ENTRY = Pattern.compile(":(\\d{6}) (\\d{6}) (\\p{XDigit}+) (\\p{XDigit}+) \\w+");
 
     /** A path that differs, with its mode and object on each side. */
     public record Entry(String oldMode, String newMode, String oldObject, String newObject, String path) {
         public boolean isRegularFile() {
             return newMode.startsWith("100");
         }
+    }
+
+    /** What in the clone is set to hide lines from git. It changes no count of ours, but a person should know of it. */
+    public Optional<String> concealment() {
+        var attributes = repository.gitDir().resolve("info/attributes");
+        if (Files.exists(attributes, LinkOption.NOFOLLOW_LINKS)
+                && (!Files.isRegularFile(attributes, LinkOption.NOFOLLOW_LINKS) || hidesLines(attributes))) {
+            return Optional.of(attributes.toString());
+        }
+        var config = repository.gitDir().resolve("config");
+        return repository
+                .git()
+                .run("config", "--file", config.toString(), "--list", "--includes", "--name-only")
+                .lines()
+                .filter(name -> name.matches("diff\\..+\\.binary"))
+                .findFirst()
+                .map(name -> name + " in " + config);
+    }
+
+    private static boolean hidesLines(Path attributes) {
+        return attributes.toFile().length() > MAX_ATTRIBUTES
+                || new String(Disk.unchecked(() -> Files.readAllBytes(attributes)), StandardCharsets.ISO_8859_1)
+                        .lines()
+                        .anyMatch(line -> HIDING.matcher(line.strip()).find()
+                                && !line.strip().startsWith("#"));
     }
 
     /** Git takes a file with one NUL byte, or a huge one, for binary. Its lines count here if it reads as text. */
@@ -64,11 +99,17 @@ public record Changes(Clone repository, String base, String candidate) {
 
     /** Changes with any byte, mode or path of the contribution, and not with the commits that carry it. */
     public String fingerprint() {
+        if (!repository.history().has(base)) {
+            throw new GitFailure("fingerprint_base_absent: " + base + " is not on this host");
+        }
+        if (!repository.history().has(candidate)) {
+            throw new GitFailure("fingerprint_candidate_absent: " + candidate + " is not on this host");
+        }
         var digest = Digest.start("SHA-256");
-        var listing = diff(false, "--raw", "--no-abbrev");
+        var listing = failingAs("fingerprint_diff_failed", () -> diff(false, "--raw", "--no-abbrev"));
         digest.update(("chipping-orchestrator/prospective-diff/" + FINGERPRINT_FORMAT + "\0" + listing)
                 .getBytes(StandardCharsets.ISO_8859_1));
-        var blobs = entries(listing).stream()
+        var blobs = failingAs("fingerprint_diff_unreadable", () -> entries(listing)).stream()
                 .flatMap(entry -> Stream.of(
                         entry.oldMode.equals(GITLINK) ? "0" : entry.oldObject,
                         entry.newMode.equals(GITLINK) ? "0" : entry.newObject))
@@ -78,6 +119,18 @@ public record Changes(Clone repository, String base, String candidate) {
                 .map(id -> id + "\n")
                 .collect(joining())
                 .getBytes(UTF_8);
+        return failingAs("fingerprint_content_absent", () -> withContent(digest, blobs));
+    }
+
+    private static <T> T failingAs(String step, Supplier<T> reading) {
+        try {
+            return reading.get();
+        } catch (GitFailure e) {
+            throw new GitFailure(step + ": " + e.getMessage());
+        }
+    }
+
+    private String withContent(MessageDigest digest, byte[] blobs) {
         return repository.inScratchRepository(git -> {
             if (Git.output(git.command("cat-file", "--batch-check").withInput(blobs))
                     .contains("missing")) {
@@ -124,16 +177,22 @@ public record Changes(Clone repository, String base, String candidate) {
         return output.toString(StandardCharsets.ISO_8859_1);
     }
 
-    private static List<Entry> entries(String listing) {
+    static List<Entry> entries(String listing) {
         var fields = listing.split("\0", -1);
+        if (fields.length % 2 == 0 || !fields[fields.length - 1].isEmpty()) {
+            throw new GitFailure("git cut its list of changes short");
+        }
         return IntStream.range(0, fields.length / 2)
                 .mapToObj(i -> {
-                    var parts = fields[2 * i].substring(1).split(" ", -1);
+                    var parts = ENTRY.matcher(fields[2 * i]);
+                    if (!parts.matches()) {
+                        throw new GitFailure("git's list of changes is malformed");
+                    }
                     return new Entry(
-                            parts[0],
-                            parts[1],
-                            parts[2],
-                            parts[3],
+                            parts.group(1),
+                            parts.group(2),
+                            parts.group(3),
+                            parts.group(4),
                             new String(fields[2 * i + 1].getBytes(StandardCharsets.ISO_8859_1), UTF_8));
                 })
                 .toList();

@@ -32,9 +32,7 @@ public interface Turn {
     boolean resumed();
 
     /** Whether a listing has shown the issue closed since its last pass, even if it is open again by now. */
-    default boolean sawClosed() {
-        return false;
-    }
+    boolean sawClosed();
 
     /** Throws NoSlot when none is free. */
     Slot slot(Urgency urgency);

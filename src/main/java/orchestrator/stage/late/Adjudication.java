@@ -58,7 +58,6 @@ public record Adjudication(Stage otherwise) implements Stage {
                             "The oversized commit %s is not on this host. Bring it into the clone, or close this issue and restart it."
                                     .formatted(cycle.candidate()));
         }
-        Unpublished.restoreCheckout(pass, cycle.candidate());
         var authorizing = new Authorizing(pass, cycle);
         if (authorizing.granted()) {
             return new Guidance(pass, cycle).check().orElseGet(authorizing::settle);

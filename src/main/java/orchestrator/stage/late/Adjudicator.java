@@ -107,7 +107,9 @@ record Adjudicator(Pass pass, LateCycle cycle) {
                             "Someone replaced my notice on #%d, so nothing there says that it must not be merged. Restore that description from its edit history."
                                     .formatted(displaced.get().number()));
         }
-        return mutated().orElseGet(() -> {
+        var lost = new LostWorktree(pass, cycle.candidate())
+                .park(Park.LATE_WORKTREE_MISSING, !pass.parks().retrying());
+        return lost.or(this::mutated).orElseGet(() -> {
             state.set(Late.PHASE, Late.Phase.ADJUDICATING);
             state.set(Late.ADJUDICATED, cycle.asAdjudicated());
             state.clear(Late.RULING, Late.AUTHORIZATION);

@@ -20,6 +20,8 @@ import orchestrator.workflow.conversation.OperatorCommand;
 import orchestrator.workflow.conversation.Surface;
 import orchestrator.workflow.effect.HoldPull;
 import orchestrator.workflow.effect.PostComment;
+import orchestrator.workflow.effect.ProveOpen;
+import orchestrator.workflow.late.Exemption;
 import orchestrator.workflow.late.LateEvents;
 import orchestrator.workflow.late.SizeGate;
 
@@ -88,7 +90,7 @@ record Authorizing(Pass pass, LateCycle cycle) {
         var granted = pass.state()
                 .get(Late.AUTHORIZATION)
                 .filter(terms -> terms.covers(cycle.measured())
-                        && new SizeGate(pass).contributes(terms, terms.baseSha(), cycle.candidate()));
+                        && new Exemption(pass).contributes(terms, terms.baseSha(), cycle.candidate()));
         granted.ifPresent(terms -> terms.grant(pass.state()));
         return granted.isPresent();
     }
@@ -100,6 +102,11 @@ record Authorizing(Pass pass, LateCycle cycle) {
             forgetEndedPull(pass);
             return handOn(Label.IMPLEMENTING);
         }
+        var lost = new LostWorktree(pass, cycle.candidate())
+                .park(Park.LATE_PR_UNRECONCILED, !pass.parks().retrying());
+        if (lost.isPresent()) {
+            return lost.get();
+        }
         var obstacle = obstacle(over.get());
         if (obstacle.isPresent()) {
             LateEvents.failure(pass, "pr_reconcile_failed");
@@ -109,17 +116,11 @@ record Authorizing(Pass pass, LateCycle cycle) {
                             obstacle.get() + ", so I have not pushed the authorized commit.",
                             "Put that right and I will carry on. Or reply with guidance for the developer, or close this issue.");
         }
-        var source = over.get().sourceStage();
-        boolean baseRefresh = source != Label.RESOLVING_CONFLICT
-                && pass.state()
-                        .get(Keys.REWRITE_DEBT)
-                        .filter(debt -> debt.rewrittenHead().equals(cycle.candidate()))
-                        .isPresent();
         return pass.publisher()
                 .publishUnmeasured(
                         Candidate.of(cycle.candidate(), over.get().publishedSha())
                                 .refusedAs(Park.LATE_PR_UNRECONCILED),
-                        handOn(baseRefresh ? Label.VALIDATING : source));
+                        handOn(Unpublished.stageAfter(pass.state(), over.get().sourceStage(), cycle.candidate())));
     }
 
     /** Ends a cycle whose label has been handed on. It is a step of its own, so that a close until now cancels it. */
@@ -131,13 +132,15 @@ record Authorizing(Pass pass, LateCycle cycle) {
                 || !state.has(Late.AUTHORIZATION)) {
             return Optional.empty();
         }
-        LateCycle.retire(state);
-        if (published) {
-            return Optional.of(Step.none().goOn(pass));
-        }
-        state.set(Late.OWED_PUSH, cycle.candidate());
-        state.set(Late.OWED_PUSH_BASIS, "authorization");
-        return Optional.of(Step.none().again());
+        var retired = ProveOpen.thenRetire(pass);
+        return Optional.of(
+                published
+                        ? retired.goOn(pass)
+                        : retired.pin(later -> {
+                                    later.set(Late.OWED_PUSH, cycle.candidate());
+                                    later.set(Late.OWED_PUSH_BASIS, "authorization");
+                                })
+                                .again());
     }
 
     private Optional<String> obstacle(Late.Publication over) {

@@ -7,7 +7,7 @@ import orchestrator.state.Keys;
 import orchestrator.state.Label;
 import orchestrator.state.late.Late;
 import orchestrator.state.late.LateCycle;
-import orchestrator.text.Text;
+import orchestrator.workflow.Closes;
 import orchestrator.workflow.Guard;
 import orchestrator.workflow.Meter;
 import orchestrator.workflow.Pass;
@@ -15,7 +15,7 @@ import orchestrator.workflow.Step;
 import orchestrator.workflow.effect.ClosePull;
 import orchestrator.workflow.effect.HoldPull;
 import orchestrator.workflow.effect.MoveLabel;
-import orchestrator.workflow.effect.PostComment;
+import orchestrator.workflow.effect.NoteClose;
 import orchestrator.workflow.late.LateEvents;
 import orchestrator.workflow.late.Leftovers;
 import org.slf4j.Logger;
@@ -51,12 +51,13 @@ public final class Cancellation implements Guard {
         var state = pass.state();
         var found = LateCycle.of(state)
                 .filter(cycle -> cycle.status() != LateCycle.Status.CANCELLED && closed(pass, cycle))
+                .filter(cycle -> !state.has(Keys.UMBRELLA_RESOLVED_AT))
                 .or(() -> closedAsItRetired(pass));
-        if (found.isEmpty() || state.has(Keys.UMBRELLA_RESOLVED_AT)) {
+        if (found.isEmpty()) {
             return false;
         }
         state.set(Late.IDENTITY, found.get().identity());
-        state.clear(Late.RETIRED);
+        state.clear(Late.RETIRED, Keys.UMBRELLA_RESOLVED_AT);
         state.set(Late.CANCELLED, true);
         state.set(Late.CANCELLED_AT, pass.now());
         state.put(Late.CANCELLED_PHASE, state.get(Late.PHASE));
@@ -70,13 +71,10 @@ public final class Cancellation implements Guard {
         if (pass.label().filter(Label::ended).isPresent() && cycle.status() == LateCycle.Status.IDLE) {
             return false;
         }
-        // A restarted cycle has frozen nothing yet, and a close that we remember may be its predecessor's.
-        return !pass.issue().open()
-                || pass.closedOnItsCycle()
-                || pass.said(pass.number(), closeReceipt(cycle)).isPresent();
+        return (!pass.issue().open() || Closes.seen(pass, pass.closedOnItsCycle())) && !cycle.overtaken(pass::pull);
     }
 
-    /** The original daemon may have left a close's receipt, and retired that cycle before it saw it. */
+    /** A poll may have left a close's receipt just as that cycle was retired. */
     private static Optional<LateCycle> closedAsItRetired(Pass pass) {
         return pass.state()
                 .get(Late.RETIRED)
@@ -95,24 +93,13 @@ public final class Cancellation implements Guard {
                         Optional.empty(),
                         Optional.empty(),
                         Optional.empty()))
-                .filter(cycle -> pass.said(pass.number(), closeReceipt(cycle)).isPresent());
+                .filter(cycle -> pass.said(pass.number(), cycle.closeReceipt()).isPresent());
     }
 
     private static Step notice(Pass pass, LateCycle cycle) {
-        return PostComment.once(
-                pass,
-                pass.number(),
-                Text.paragraphs(
-                        ":no_entry_sign: This issue was closed, so its size gate cycle %d is cancelled. To start afresh once it is labelled `rejected`, reopen it and take that label off."
-                                .formatted(cycle.identity().cycleId()),
-                        pass.state().list(Late.CONSUMERS).stream()
-                                .map(child -> "#" + child)
-                                .reduce((some, next) -> some + ", " + next)
-                                .map(
-                                        "That label, and the deletion of the snapshot, wait until these children are closed: %s."
-                                                ::formatted)
-                                .orElse("")),
-                closeReceipt(cycle));
+        return pass.said(pass.number(), cycle.closeReceipt()).isPresent()
+                ? Step.none()
+                : Step.none().then(new NoteClose());
     }
 
     private static Step end(Pass pass, LateCycle cycle) {
@@ -134,7 +121,7 @@ public final class Cancellation implements Guard {
             new LateSplit(pass, cycle).adoptUnrecordedChild();
             state.set(Late.SEALED, cycle.identity().cycleId());
         }
-        var pull = cycle.pullNumber().filter(number -> !state.holds(Late.CANCELLED_PHASE, Late.Phase.CLEANING_UP));
+        var pull = cycle.hold().map(Late.Hold::number);
         var close = pull.map(number -> Step.none()
                         .then(new HoldPull(false))
                         .then(new ClosePull(
@@ -150,8 +137,7 @@ public final class Cancellation implements Guard {
                 .isEmpty();
         // The pull request is asked for again at the very end, since a person may reopen it during the deletions.
         return notice(pass, cycle)
-                .then(settled ? Step.none() : close)
-                .then(new Leftovers(pass).settleThen(() -> reject(pass, cycle, close)));
+                .then(settled ? new Leftovers(pass).settleThen(() -> reject(pass, cycle, close)) : close.again());
     }
 
     private static Step reject(Pass pass, LateCycle cycle, Step closePull) {
@@ -176,9 +162,5 @@ public final class Cancellation implements Guard {
                     later.set(Late.TERMINAL_CONFIRMED, true);
                     later.unpark();
                 });
-    }
-
-    private static String closeReceipt(LateCycle cycle) {
-        return cycle.marker("late-close-observed");
     }
 }

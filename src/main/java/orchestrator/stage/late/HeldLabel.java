@@ -8,6 +8,7 @@ import orchestrator.workflow.Guard;
 import orchestrator.workflow.Pass;
 import orchestrator.workflow.Step;
 import orchestrator.workflow.effect.MoveLabel;
+import orchestrator.workflow.late.Exemption;
 
 /** While a candidate is held only the adjudication may run, so a label that someone moved is put back.
  * A commit that has left the gate and is not pushed yet comes before any stage too. */
@@ -16,6 +17,7 @@ public final class HeldLabel implements Guard {
     public Optional<Step> check(Pass pass) {
         var state = pass.state();
         var held = LateCycle.in(LateCycle.Status.HELD, state);
+        new Exemption(pass).reportTransfer();
         if (pass.label().map(Label::ended).orElse(true)) {
             return Optional.empty();
         }

@@ -28,6 +28,7 @@ import orchestrator.workflow.reply.ReportReply;
 /** A person's guidance sends a held candidate back to its developer, and whatever comes of it is measured again. */
 record Revision(Pass pass) {
     Step start(Input input) {
+        new LostWorktree(pass, candidate()).restore();
         var notice = ":pencil2: Asking the developer to revise %s on your guidance.".formatted(candidate());
         var moved = LateCycle.of(pass.state())
                 .flatMap(LateCycle::publication)
@@ -88,6 +89,7 @@ record Revision(Pass pass) {
 
     /** A bare continue vouches for whatever the checkout now has. */
     Step acceptCheckout(Input input) {
+        new LostWorktree(pass, candidate()).restore();
         Guidance.quoted(input).markRead(pass.state());
         Guidance.renew(pass);
         Guidance.workStands(pass, input.requirements());

@@ -1,16 +1,18 @@
 package orchestrator.stage.late;
 
 import java.util.Optional;
-import java.util.function.Supplier;
 import orchestrator.state.Keys;
 import orchestrator.state.Label;
 import orchestrator.state.Park;
+import orchestrator.state.PinnedState;
 import orchestrator.state.late.Late;
 import orchestrator.state.late.LateCycle;
 import orchestrator.workflow.Candidate;
 import orchestrator.workflow.Pass;
 import orchestrator.workflow.Step;
+import orchestrator.workflow.conversation.Input;
 import orchestrator.workflow.late.SizeGate;
+import orchestrator.workflow.late.Spends;
 
 /**
  * A commit that the gate has frozen or let through, and that is not pushed yet. No stage runs while the checkout is
@@ -28,17 +30,39 @@ record Unpublished(Pass pass) {
         if (state.damaged(Late.PUBLICATION)) {
             return Optional.of(damagedPublication(pass));
         }
-        if (state.parked() && pass.conversation().unread().hasWords()) {
+        var input = pass.conversation().unread();
+        if (state.parked() && input.hasWords()) {
             // The developer is about to be resumed, and whatever comes of that is measured afresh.
-            if (owed().isPresent()) {
+            owed().ifPresent(commit -> {
+                new LostWorktree(pass, commit).restore();
                 LateCycle.retire(state);
-            }
+            });
+            state.clear(Late.BYPASSED);
             return Optional.empty();
         }
         if (state.parked(Park.LATE_UNAUTHORIZED_EXEMPTION)) {
             return state.get(Late.EXEMPT).map(this::awaitOperator);
         }
-        return owed().flatMap(this::finish);
+        if (state.parked(Park.LATE_MEASUREMENT_FAILED)
+                && !input.hasContinue()
+                && (pass.wears(Label.IMPLEMENTING) || state.has(Late.BYPASSED))) {
+            return Optional.of(Step.none());
+        }
+        state.clear(Late.BYPASSED);
+        if (state.parked(Park.LATE_MEASUREMENT_FAILED) && pass.wears(Label.IMPLEMENTING) && owed().isEmpty()) {
+            // Nothing ties whatever the checkout has by now to this issue.
+            return Optional.of(pass.parks().refuseContinue(input));
+        }
+        return owed().flatMap(commit -> obstacle(commit, input).or(() -> finish(commit, input)));
+    }
+
+    /** The stage that follows a commit's push. A rebase onto the base is reviewed again, wherever it was made. */
+    static Label stageAfter(PinnedState state, Label source, String commit) {
+        boolean baseRefresh = source != Label.RESOLVING_CONFLICT
+                && state.get(Keys.REWRITE_DEBT)
+                        .filter(debt -> debt.rewrittenHead().equals(commit))
+                        .isPresent();
+        return baseRefresh ? Label.VALIDATING : source;
     }
 
     static Step damagedPublication(Pass pass) {
@@ -46,22 +70,11 @@ record Unpublished(Pass pass) {
                 .parkOnce(
                         Park.LATE_MEASUREMENT_FAILED,
                         "My pinned comment names only part of the pull request that a commit was measured against, so I have pushed nothing.",
-                        "Restore the `late_published_*` keys from that comment's edit history, and I will carry on.");
-    }
-
-    /** A worktree that was lost together with its branch comes back on the commit, if the clone still has it. */
-    static void restoreCheckout(Pass pass, String commit) {
-        var worktree = pass.checkouts().worktree();
-        if (!worktree.exists()
-                && worktree.branchTip().isEmpty()
-                && pass.history().has(commit)) {
-            worktree.create(commit);
-        }
+                        "Restore the `late_published_*` keys from that comment's edit history, and reply `/orchestrator continue`.");
     }
 
     static boolean cleanOn(Pass pass, String commit) {
-        restoreCheckout(pass, commit);
-        if (!pass.history().has(commit)) {
+        if (!pass.checkouts().worktree().exists() || !pass.history().has(commit)) {
             return false;
         }
         var worktree = pass.checkouts().open();
@@ -76,23 +89,48 @@ record Unpublished(Pass pass) {
                 .or(() -> LateCycle.in(LateCycle.Status.IDLE, state).flatMap(cycle -> state.get(Late.CANDIDATE)));
     }
 
-    private Optional<Step> finish(String commit) {
+    private Optional<Step> obstacle(String commit, Input input) {
         var state = pass.state();
-        if (!cleanOn(pass, commit)) {
-            return Optional.of(pass.parks()
-                    .parkOnce(
-                            state.parked(Park.LATE_CANDIDATE_MOVED)
-                                            || (state.has(Late.OWED_PUSH) && pass.wears(Label.IMPLEMENTING))
-                                    ? Park.LATE_CANDIDATE_MOVED
-                                    : Park.LATE_MEASUREMENT_FAILED,
-                            "%s is still to be pushed, but the checkout is not clean on it.".formatted(commit),
-                            "Put the checkout back and I will carry on, or reply with guidance for the developer."));
+        var park =
+                state.parked(Park.LATE_CANDIDATE_MOVED) || (state.has(Late.OWED_PUSH) && pass.wears(Label.IMPLEMENTING))
+                        ? Park.LATE_CANDIDATE_MOVED
+                        : Park.LATE_MEASUREMENT_FAILED;
+        var lost = new LostWorktree(pass, commit).park(park, input.hasContinue());
+        if (lost.isPresent()) {
+            return lost;
         }
-        if (state.parked(Park.LATE_CANDIDATE_MOVED)) {
+        var source = state.get(Late.PUBLICATION).map(Late.Publication::sourceStage);
+        var why = Optional.of("the checkout is not clean on it. Put the checkout back")
+                .filter(moved -> !cleanOn(pass, commit))
+                .or(() -> source.filter(stage -> !pass.wears(stage) && !state.has(Late.OWED_PUSH))
+                        .map(stage -> "it was made under `%s`. Put that label back".formatted(stage.wireName())));
+        return why.map(cause -> {
+            if (input.hasContinue()) {
+                // A person who asks for another try hears how it went.
+                input.leadingControls().markRead(state);
+                state.unpark();
+            }
+            var notice = "%s is still to be pushed, but %s.".formatted(commit, cause);
+            var wayOut = "Then reply `/orchestrator continue`. Or reply with guidance for the developer.";
+            return park == Park.LATE_CANDIDATE_MOVED
+                    ? pass.parks()
+                            .parkOnce(park, notice, "I will then carry on. Or reply with guidance for the developer.")
+                    : new SizeGate(pass).refuse(notice, wayOut);
+        });
+    }
+
+    private Optional<Step> finish(String commit, Input input) {
+        var state = pass.state();
+        if (state.parked(Park.LATE_CANDIDATE_MOVED)
+                || (state.parked(Park.LATE_MEASUREMENT_FAILED) && input.hasContinue())) {
+            input.leadingControls().markRead(state);
             state.unpark();
         }
-        if (pass.findPull().filter(pull -> pull.head().equals(commit)).isPresent()) {
+        var pull = pass.findPull().filter(open -> open.head().equals(commit));
+        if (pull.isPresent()) {
+            Spends.owed(state).accept(state);
             state.set(Keys.PUSHED, commit);
+            state.set(Keys.PUSHED_TO, pull.get().number());
             LateCycle.retire(state);
             return Optional.empty();
         }
@@ -100,12 +138,42 @@ record Unpublished(Pass pass) {
             state.clear(Late.OWED_PUSH, Late.OWED_PUSH_LEASE, Late.OWED_PUSH_BASIS);
             return Optional.empty();
         }
+        if (state.parked(Park.LATE_MEASUREMENT_FAILED)) {
+            // The gate lifts this park itself, and says nothing of it.
+            return Optional.of(
+                    pass.turn().retryDue() ? push(commit) : Step.none().retryLater());
+        }
+        return Optional.of(state.parked() ? pass.parks().retry(() -> push(commit)) : push(commit));
+    }
+
+    /** The stage cannot make this candidate again, so it stays owed, with the stage's bookkeeping, until it has landed. */
+    private Step push(String commit) {
+        var state = pass.state();
         var lease = state.get(Late.OWED_PUSH_LEASE)
-                .or(() -> state.get(Late.PUBLICATION).map(Late.Publication::publishedSha))
-                .orElse("");
-        Supplier<Step> push = () -> pass.publisher()
-                .publish(Candidate.of(commit, lease), Step.none().again());
-        return Optional.of(state.parked() ? pass.parks().retry(push) : push.get());
+                .or(() -> state.get(Late.PUBLICATION).map(Late.Publication::publishedSha));
+        if (lease.isEmpty()) {
+            return new SizeGate(pass)
+                    .refuse(
+                            "%s is still to be pushed, but my pinned comment does not say which head it may replace."
+                                    .formatted(commit),
+                            "Restore `" + Late.OWED_PUSH_LEASE + "` from its edit history, or reply with guidance.");
+        }
+        var spends = state.get(Late.SPENDS);
+        var bookkeeping = Spends.owed(state)
+                .andThen(later -> later.clear(Late.OWED_PUSH, Late.OWED_PUSH_LEASE, Late.OWED_PUSH_BASIS, Late.SPENDS));
+        var settled = state.copy();
+        bookkeeping.accept(settled);
+        var onward = stageAfter(settled, pass.label().orElseThrow(), commit);
+        var step = pass.publisher()
+                .publish(
+                        Candidate.of(commit, lease.get()).owing(bookkeeping),
+                        (pass.wears(onward) ? Step.none() : Step.none().moveTo(onward)).again());
+        if (!state.has(Late.CANDIDATE)) {
+            state.set(Late.OWED_PUSH, commit);
+            state.set(Late.OWED_PUSH_LEASE, lease.get());
+            state.put(Late.SPENDS, spends);
+        }
+        return step;
     }
 
     /** The command stays unread until the checkout can be published. */

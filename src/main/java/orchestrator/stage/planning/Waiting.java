@@ -19,7 +19,9 @@ import orchestrator.workflow.Pass;
 import orchestrator.workflow.Stage;
 import orchestrator.workflow.Step;
 import orchestrator.workflow.effect.CloseIssue;
+import orchestrator.workflow.effect.FinishChild;
 import orchestrator.workflow.effect.PostComment;
+import orchestrator.workflow.effect.ProveOpen;
 import orchestrator.workflow.effect.ReleaseChild;
 import orchestrator.workflow.late.Leftovers;
 import org.slf4j.Logger;
@@ -32,6 +34,8 @@ public final class Waiting implements Stage {
     /** What a parent makes of a child. */
     private enum Progress {
         UNDER_WAY,
+        /** Its pull request is merged, and nothing but its parent would label it done. */
+        MERGED,
         DONE,
         REJECTED,
         CLOSED
@@ -41,28 +45,6 @@ public final class Waiting implements Stage {
     public Step next(Pass pass) {
         return Replanning.onDrift(pass)
                 .orElseGet(() -> pass.state().list(Family.CHILDREN).isEmpty() ? childless(pass) : walk(pass));
-    }
-
-    /** Whether a child, or an issue above it, still waits for a sibling. An edit takes a child out of blocked early. */
-    static boolean waitsForSiblings(Pass child) {
-        return child.state()
-                .get(Family.PARENT)
-                // A parent is older than its children, so this ends.
-                .filter(parent -> parent < child.number()
-                        && child.project()
-                                .github()
-                                .issue(parent)
-                                .filter(Issue::open)
-                                .isPresent())
-                .map(child::other)
-                .filter(parent -> {
-                    var siblings = new Children(parent);
-                    int index = parent.state().list(Family.CHILDREN).indexOf(child.number());
-                    boolean needsOne = !siblings.dependencies(index).isEmpty()
-                            && !dependenciesDone(siblings, index, progress(parent, siblings.read()));
-                    return needsOne || (index >= 0 && waitsForSiblings(parent));
-                })
-                .isPresent();
     }
 
     private static Step childless(Pass pass) {
@@ -97,17 +79,19 @@ public final class Waiting implements Stage {
                             "Reopen and relabel that child to try it again. " + Replanning.WAY_OUT)
                     .then(leftovers.settleThen(Step::none));
         }
+        if (progress.contains(Progress.MERGED)) {
+            return Step.none()
+                    .then(new FinishChild(numbers.get(progress.indexOf(Progress.MERGED))))
+                    .again();
+        }
         if (progress.contains(Progress.UNDER_WAY)) {
             return release(pass, issues, progress);
         }
         pass.state().unpark();
         return leftovers.settleThen(() -> pass.wears(Label.UMBRELLA)
                 ? close(pass)
-                : Step.none()
-                        .pin(state -> {
-                            LateCycle.retire(state);
-                            state.clear(Family.SPLIT_ATTEMPT);
-                        })
+                : ProveOpen.thenRetire(pass)
+                        .pin(state -> state.clear(Family.SPLIT_ATTEMPT))
                         .moveTo(Label.READY));
     }
 
@@ -130,9 +114,6 @@ public final class Waiting implements Stage {
                             "Restore it from its edit history, and I will carry on. " + Replanning.WAY_OUT);
         }
         pass.state().unpark();
-        if (!due.isEmpty() && waitsForSiblings(pass)) {
-            return Step.none().waitingFor("an issue that it depends on");
-        }
         return due.stream()
                 .map(child -> Step.none().then(new ReleaseChild(child.number())))
                 .reduce(Step.none(), Step::then)
@@ -175,14 +156,13 @@ public final class Waiting implements Stage {
             return PostComment.once(pass, pass.number(), text, receipt.get()).again();
         }
         var now = pass.now();
-        return Step.none()
-                .pin(later -> {
-                    LateCycle.retire(later);
-                    later.set(Keys.UMBRELLA_RESOLVED_AT, now);
-                })
-                .then(told ? Step.none() : Step.none().say(text))
-                .then(new CloseIssue(true))
-                .moveTo(Label.DONE);
+        var resolved = ProveOpen.thenRetire(pass)
+                .pin(later -> later.set(Keys.UMBRELLA_RESOLVED_AT, now))
+                .then(told ? Step.none() : Step.none().say(text));
+        // A poll would take our own close for a cancellation, so a cycle's retirement is written before it.
+        return state.has(Late.IDENTITY)
+                ? resolved.again()
+                : resolved.then(new CloseIssue(true)).moveTo(Label.DONE);
     }
 
     private static boolean dependenciesDone(Children children, int index, List<Progress> progress) {
@@ -209,7 +189,7 @@ public final class Waiting implements Stage {
         if (closed.findPull()
                 .filter(pull -> pull.state() == PullRequest.State.MERGED)
                 .isPresent()) {
-            return label.filter(stage -> !stage.planning()).isPresent() ? Progress.UNDER_WAY : Progress.DONE;
+            return FinishChild.due(closed) && !closed.owesEffects() ? Progress.MERGED : Progress.UNDER_WAY;
         }
         // An umbrella closes itself just before its label moves.
         return closed.state().has(Keys.UMBRELLA_RESOLVED_AT) || closed.owesEffects()

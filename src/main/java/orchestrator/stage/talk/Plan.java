@@ -13,6 +13,7 @@ import orchestrator.workflow.Pass;
 import orchestrator.workflow.Seat;
 import orchestrator.workflow.Step;
 import orchestrator.workflow.Subjects;
+import orchestrator.workflow.effect.DescribePull;
 import orchestrator.workflow.effect.OpenPull;
 
 /** A discussion's plan: one file, published as a pull request that closes nothing. */
@@ -113,13 +114,13 @@ record Plan(Pass pass) {
             return unattributed(commit);
         }
         record(pull, commit);
-        if (!pull.open()) {
-            return Step.none().goOn(pass);
-        }
-        var described =
-                pull.body().contains(signature()) ? Step.none() : Step.none().then(pullRequest(commit));
-        return described.then(
-                pass.parks().park(Park.DISCUSSION_PLAN_PUBLISHED, "The plan is in #" + pull.number() + ".", CHOICES));
+        var described = pull.body().contains(signature())
+                ? Step.none()
+                : Step.none().then(new DescribePull(pull.number(), description()));
+        return pull.open()
+                ? described.then(pass.parks()
+                        .park(Park.DISCUSSION_PLAN_PUBLISHED, "The plan is in #" + pull.number() + ".", CHOICES))
+                : described.goOn(pass);
     }
 
     private Step endWith(PullRequest pull) {
@@ -146,11 +147,12 @@ record Plan(Pass pass) {
     private OpenPull pullRequest(String commit) {
         var title = new Subjects(pass)
                 .title(pass.quoting().inert(pass.history().commit(commit).subject()));
-        var opening = "Plan for #" + pass.number();
-        return new OpenPull(
-                title.isBlank() ? opening : title,
-                Text.paragraphs(opening + ", as agreed on the issue thread.", signature(), CHOICES),
-                OpenPull.Kind.PLAN);
+        return new OpenPull(title.isBlank() ? "Plan for #" + pass.number() : title, description(), OpenPull.Kind.PLAN);
+    }
+
+    private String description() {
+        return Text.paragraphs(
+                "Plan for #%d, as agreed on the issue thread.".formatted(pass.number()), signature(), CHOICES);
     }
 
     private String signature() {

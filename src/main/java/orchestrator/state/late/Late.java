@@ -2,6 +2,7 @@ package orchestrator.state.late;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
@@ -45,7 +46,14 @@ public final class Late {
     public static final Key<Keys.OwedNotice> OWED_NOTICE =
             Key.of("late_park_notice", Keys.OwedNotice.class).removable();
 
-    /** The frozen commit alone, which the original daemon pinned before it knew the base. */
+    /** What the stage owes the state once a commit that could not be counted is pushed, as pairs of key and value. */
+    public static final Key<List<JsonNode>> SPENDS =
+            Key.list("late_spends", JsonNode.class).removable();
+
+    public static final Key<Integer> THRESHOLD =
+            Key.of("late_threshold", Integer.class).removable();
+
+    /** The frozen commit alone, which is pinned with its ceiling while the base cannot be read. */
     public static final Key<String> CANDIDATE = Key.commit("late_candidate_sha").removable();
 
     /** The original daemon had accepted a restart, and may have moved the label already. */
@@ -70,6 +78,15 @@ public final class Late {
     public static final Key<String> EXEMPT = Key.commit("late_exempt_sha");
     public static final Key<Contribution> EXEMPT_CONTRIBUTION = Key.group("late_exempt_", Contribution.class);
     public static final Key<Authorization> AUTHORIZATION = Key.group("late_override_", Authorization.class);
+
+    public static final Key<Rewrite> REWRITE = Key.group("late_rewrite_", Rewrite.class);
+
+    /** How a rewrite was proved to be published, for as long as its event is owed. */
+    public static final Key<String> REWRITE_PROOF =
+            Key.of("late_rewrite_proof", String.class).removable();
+
+    /** A developer's commit that reached the pull request by no push of ours, and that no person has accepted yet. */
+    public static final Key<String> BYPASSED = Key.commit("late_bypassed_sha").removable();
 
     // On a child
     public static final Key<Ancestry> ANCESTRY = Key.group("late_ancestry_", Ancestry.class);
@@ -262,6 +279,25 @@ public final class Late {
             state.set(AUTHORIZATION, this);
             state.set(EXEMPT, candidateSha);
             state.set(EXEMPT_CONTRIBUTION, new Contribution(baseSha, candidateSha, fingerprint, fingerprintFormat));
+        }
+    }
+
+    /** The last rewrite that an exemption followed. */
+    public record Rewrite(
+            String fromSha,
+            String fromBaseSha,
+            String toSha,
+            String toBaseSha,
+            String lease,
+            String fingerprint,
+            int fingerprintFormat,
+            int prNumber,
+            Label sourceStage,
+            String kind,
+            String phase) {
+        public Rewrite {
+            Shapes.commits(fromSha, fromBaseSha, toSha, toBaseSha, lease);
+            Shapes.present(sourceStage, kind);
         }
     }
 

@@ -3,7 +3,9 @@ package orchestrator.state.late;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntFunction;
 import java.util.stream.Stream;
+import orchestrator.github.PullRequest;
 import orchestrator.state.Key;
 import orchestrator.state.Markers;
 import orchestrator.state.PinnedState;
@@ -63,11 +65,12 @@ public record LateCycle(
                 Late.ANNOUNCED,
                 Late.MISSES,
                 Late.STUMBLE,
+                Late.SPENDS,
                 Late.OWED_PUSH,
                 Late.OWED_PUSH_LEASE,
                 Late.OWED_PUSH_BASIS);
         // Only the original daemon writes these.
-        Stream.of("scope", "spends", "owed_replies", "owner_check_pending", "auto_rebase_replay_sha")
+        Stream.of("scope", "owed_replies", "owner_check_pending", "auto_rebase_replay_sha")
                 .forEach(name ->
                         state.clear(Key.of("late_" + name, JsonNode.class).removable()));
     }
@@ -84,6 +87,18 @@ public record LateCycle(
 
     public String splitReceipt() {
         return Markers.of("late-split:" + scope());
+    }
+
+    public String closeReceipt() {
+        return marker("late-close-observed");
+    }
+
+    /** Whether its pull request ended before anything was held. The issue then ends as that pull request did. */
+    public boolean overtaken(IntFunction<PullRequest> pulls) {
+        return status == Status.IDLE
+                && publication
+                        .filter(over -> !pulls.apply(over.publishedPrNumber()).open())
+                        .isPresent();
     }
 
     public Late.Frozen measured() {

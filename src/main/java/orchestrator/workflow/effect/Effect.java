@@ -33,6 +33,11 @@ public sealed interface Effect
                 ClosePull,
                 PushSnapshot,
                 ProveCheckout,
+                ProveOpen,
+                ReportTransfer,
+                DescribePull,
+                NoteClose,
+                FinishChild,
                 Reclaim {
     /** After a crash or a lost answer: whether it has happened. If so, what it returned is put into the state. */
     default boolean landed(Pass pass) {

@@ -90,7 +90,7 @@ public record Reclaim(Late.Resource resource, boolean required) implements Effec
         if (!named.matches()) {
             return false;
         }
-        if (!new Leftovers(pass).snapshotUnused()) {
+        if (!new Leftovers(pass).snapshotFree(resource)) {
             throw new Postponed("an issue that may use the snapshot is open again");
         }
         int cycle = Integer.parseInt(named.group(1));

@@ -40,7 +40,7 @@ public record Leftovers(Pass pass) {
             return waitFor("another try at deleting its branch or snapshot");
         }
         var free = owed.stream()
-                .filter(resource -> resource.kind() == Late.Resource.Kind.BRANCH || snapshotUnused())
+                .filter(resource -> resource.kind() == Late.Resource.Kind.BRANCH || snapshotFree(resource))
                 .toList();
         var step = Step.none();
         for (int index = 0; index < free.size(); index++) {
@@ -78,8 +78,20 @@ public record Leftovers(Pass pass) {
         }
     }
 
+    /** A deletion that was cut short after the ref went is finished, whoever has been reopened since. */
+    public boolean snapshotFree(Late.Resource snapshot) {
+        return snapshotUnused()
+                || (pass.state().list(Late.RESOURCES).contains(snapshot.in(Late.Resource.State.RECLAIMING))
+                        && !pass.state().damaged(Late.CONSUMERS)
+                        && !pass.project()
+                                .git()
+                                .remote()
+                                .list(snapshot.target())
+                                .containsKey(snapshot.target()));
+    }
+
     /** Labels don't count: only that every issue that was pointed at the snapshot is closed. */
-    public boolean snapshotUnused() {
+    private boolean snapshotUnused() {
         return !pass.state().damaged(Late.CONSUMERS)
                 && pass.state().list(Late.CONSUMERS).stream()
                         .noneMatch(consumer -> pass.project()

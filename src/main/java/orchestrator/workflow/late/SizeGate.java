@@ -1,14 +1,14 @@
 package orchestrator.workflow.late;
 
-import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import orchestrator.config.Setting;
 import orchestrator.event.LateEvent;
 import orchestrator.git.Changes;
-import orchestrator.git.GitFailure;
 import orchestrator.github.Comment;
-import orchestrator.process.Unavailable;
+import orchestrator.state.Key;
 import orchestrator.state.Keys;
 import orchestrator.state.Label;
 import orchestrator.state.Markers;
@@ -18,74 +18,111 @@ import orchestrator.state.late.LateCycle;
 import orchestrator.text.Text;
 import orchestrator.workflow.Candidate;
 import orchestrator.workflow.Pass;
+import orchestrator.workflow.Run;
 import orchestrator.workflow.Step;
 import orchestrator.workflow.effect.MoveCheckout;
+import orchestrator.workflow.effect.ReportTransfer;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** No pull request grows past MAX_ADDED_LINES unless an operator agrees. A count that can't be taken is never small. */
 public record SizeGate(Pass pass) {
-    private static final Logger LOG = LoggerFactory.getLogger(SizeGate.class);
-    private static final int MISSES_BEFORE_PARK = 3;
-
     /** The push, given what must be pinned once it has landed; or the hold or park that takes its place. */
     public Step admit(Candidate candidate, Function<Step, Step> push) {
         var state = pass.state();
-        boolean begun =
-                state.has(Late.MISSES) || state.has(Late.STUMBLE) || state.holds(Late.CANDIDATE, candidate.commit());
-        var unmeasured = exempt(candidate)
-                .or(() -> Optional.of(Step.none()).filter(step -> !begun && !pass.setting(Setting.DECOMPOSE)));
-        if (unmeasured.isPresent()) {
+        var commit = candidate.commit();
+        var damage = damage(commit);
+        if (damage.isPresent()) {
+            return refuse(
+                    "%s in my pinned comment cannot be used, so I have not pushed %s.".formatted(damage.get(), commit),
+                    "Restore it from that comment's edit history and reply `/orchestrator continue`, or reply with guidance.");
+        }
+        var exemption = new Exemption(pass);
+        var transfer = exemption.transferTo(candidate);
+        if (transfer.isPresent()
+                || exemption.covers(commit)
+                || (!state.holds(Late.CANDIDATE, commit) && !pass.setting(Setting.DECOMPOSE))) {
+            lift();
             LateCycle.retire(state);
-            return push.apply(unmeasured.get());
+            return transfer.map(moved -> push.apply(moved).then(new ReportTransfer()))
+                    .orElseGet(() -> push.apply(Step.none()));
         }
-        String base;
-        try {
-            base = pass.checkouts().base();
-        } catch (GitFailure e) {
-            return stumbled(Late.Stumble.BASE_UNREADABLE, e);
-        }
-        state.clear(Late.MISSES);
-        Late.Frozen measured;
-        try {
-            measured = measure(base, candidate.commit());
-        } catch (Unavailable | UncheckedIOException e) {
-            return stumbled(Late.Stumble.DIFF_FAILED, e);
-        }
-        var event = new LateEvent.LateMeasurement(facts(Optional.of(measured), Optional.of(Late.Phase.MEASURING)));
+        return new Count(pass, candidate).take(measured -> {
+            lift();
+            return judge(candidate, measured, push);
+        });
+    }
+
+    private Step judge(Candidate candidate, Late.Frozen measured, Function<Step, Step> push) {
+        var state = pass.state();
+        var identity = identity(candidate.commit());
+        var event = new LateEvent.LateMeasurement(
+                LateEvents.of(identity, Optional.of(measured), publication(), Optional.of(Late.Phase.MEASURING)));
         if (measured.oversized()) {
             boolean unauthorized = state.holds(Late.EXEMPT, candidate.commit()) && !state.has(Late.AUTHORIZATION);
             return (unauthorized ? askOperator(measured) : hold(candidate, measured)).emit(event);
         }
-        int cycle = identity().cycleId();
         LateCycle.retire(state);
-        state.set(Late.RETIRED, cycle);
+        state.set(Late.RETIRED, identity.cycleId());
         return push.apply(Step.none().emit(event));
+    }
+
+    private void lift() {
+        if (pass.state().parked(Park.LATE_MEASUREMENT_FAILED)) {
+            pass.state().unpark();
+        }
+    }
+
+    /** The key, of the last push's receipt or of this commit's record, that nothing may be decided on. */
+    private Optional<String> damage(String commit) {
+        var state = pass.state();
+        var faults = new ArrayList<Key<?>>();
+        Stream.of(Keys.PUSHED, Keys.PUSHED_OVER, Keys.PUSHED_TO)
+                .filter(state::damaged)
+                .forEach(faults::add);
+        if (state.has(Keys.PUSHED_TO) && !state.has(Keys.PUSHED)) {
+            faults.add(Keys.PUSHED);
+        }
+        if (state.holds(Late.CANDIDATE, commit)) {
+            if (state.get(Late.THRESHOLD).isEmpty()) {
+                faults.add(Late.THRESHOLD);
+            }
+            if (state.get(Late.IDENTITY)
+                    .filter(id -> id.currentIssue() == pass.number())
+                    .isEmpty()) {
+                faults.add(Late.IDENTITY);
+            }
+        }
+        return faults.stream().findFirst().map(key -> "`" + key + "`");
     }
 
     /** Parks on a candidate that cannot be measured as it stands. Nothing is pushed or discarded. */
     public Step refuse(String notice, String wayOut) {
-        return pass.parks().park(Park.LATE_MEASUREMENT_FAILED, notice, wayOut).emit(failure(null, null));
+        return pass.parks()
+                .parkOnce(Park.LATE_MEASUREMENT_FAILED, notice, wayOut)
+                .emit(failure(null, null));
+    }
+
+    /** The park for a run whose commit is on the pull request already, where no count let it through. */
+    public Optional<Step> refuseIfBypassed(Run run) {
+        var head = pass.pull().head();
+        if (!run.committed()
+                || !head.equals(run.headAfter())
+                || head.equals(run.builtOn())
+                || pass.state().holds(Keys.PUSHED, head)) {
+            return Optional.empty();
+        }
+        pass.state().set(Late.BYPASSED, head);
+        return Optional.of(
+                refuse(
+                        "#%d moved to the developer's commit %s during its run. I did not push it, so it has not been measured."
+                                .formatted(pass.pull().number(), head),
+                        "Check who pushed it. Then reply `/orchestrator continue` to have it reviewed, or reply with guidance."));
     }
 
     /** What a notice says about letting a commit through. */
     public static String howToAuthorize(String commit) {
         return "To publish it whole, reply with this line alone:\n\n`/orchestrator authorize-oversized %s`\n\nOr reply with guidance, and the developer will revise it."
                 .formatted(commit);
-    }
-
-    /** Whether a commit adds to this base exactly what was authorized. What cannot be read does not. */
-    public boolean contributes(Late.Authorization granted, String base, String commit) {
-        try {
-            return granted.fingerprintFormat() == Changes.FINGERPRINT_FORMAT
-                    && new Changes(pass.project().git(), base, commit)
-                            .fingerprint()
-                            .equals(granted.fingerprint());
-        } catch (GitFailure e) {
-            LOG.warn("{}: {} has no fingerprint: {}", pass, commit, e.getMessage());
-            return false;
-        }
     }
 
     /** What the whole pull request would add with this commit at its head. */
@@ -95,41 +132,6 @@ public record SizeGate(Pass pass) {
                 base,
                 pass.setting(Setting.MAX_ADDED_LINES),
                 new Changes(pass.project().git(), base, commit).addedLines());
-    }
-
-    /** The authorized commit passes, and so does a rewrite of it while it contributes exactly the same. */
-    private Optional<Step> exempt(Candidate candidate) {
-        return pass.state()
-                .get(Late.AUTHORIZATION)
-                .filter(granted -> pass.state().holds(Late.EXEMPT, granted.candidateSha()))
-                .flatMap(granted -> granted.candidateSha().equals(candidate.commit())
-                        ? Optional.of(Step.none())
-                                .filter(step -> contributes(granted, granted.baseSha(), candidate.commit()))
-                        : rewriteKind(granted, candidate).flatMap(kind -> transfer(granted, candidate.commit(), kind)));
-    }
-
-    /** Empty for anything but our own squash, rewording or rebase of the authorized commit. */
-    private Optional<String> rewriteKind(Late.Authorization granted, Candidate candidate) {
-        var exempt = granted.candidateSha();
-        if (pass.wears(Label.RESOLVING_CONFLICT)) {
-            // This stage may have rebased the checkout itself by now.
-            return Optional.of("conflict_rebase")
-                    .filter(kind -> candidate.builtOn().equals(exempt)
-                            && !pass.history().contains(candidate.commit(), exempt));
-        }
-        return Optional.of(candidate.refusal() == Park.AUTO_BASE_REBASE_PUSH_FAILED ? "auto_clean_rebase" : "squash")
-                .filter(kind -> candidate.checkout().equals(exempt));
-    }
-
-    private Optional<Step> transfer(Late.Authorization granted, String commit, String kind) {
-        var base = pass.checkouts().base();
-        if (!contributes(granted, base, commit)) {
-            return Optional.empty();
-        }
-        var facts = facts(Optional.of(new Late.Frozen(commit, base, null, null)), Optional.empty());
-        return Optional.of(Step.none()
-                .pin(granted.movedTo(commit, base)::grant)
-                .emit(new LateEvent.LateTransfer(facts, kind, "pushed", granted.candidateSha(), granted.baseSha())));
     }
 
     /** Older versions of the original exempted a commit on the adjudicator's word alone. */
@@ -147,14 +149,10 @@ public record SizeGate(Pass pass) {
 
     private Step hold(Candidate candidate, Late.Frozen measured) {
         var state = pass.state();
-        var identity = identity();
         var publication = publication();
-        LateCycle.retire(state);
-        state.clear(Late.RETIRED, Late.AUTHORIZATION, Keys.VERDICT);
-        state.set(Late.IDENTITY, identity);
+        freeze(candidate.commit());
+        state.clear(Late.AUTHORIZATION, Keys.VERDICT);
         state.set(Late.FROZEN, measured);
-        state.set(Late.PHASE, Late.Phase.MEASURING);
-        state.put(Late.PUBLICATION, publication);
         state.set(Late.BASELINE, baseline(pass, state.mark(Keys.ISSUE_READ)));
         candidate.bookkeeping().accept(state);
         var where = publication
@@ -177,52 +175,39 @@ public record SizeGate(Pass pass) {
         return Late.Baseline.of(pass.issue().title(), pass.issue().body(), comments, watermark);
     }
 
-    /** A base that can't be fetched is tried a few times before a person hears of it. */
-    private Step stumbled(Late.Stumble step, RuntimeException cause) {
+    /** Makes the commit the candidate of a cycle, in place of any other. */
+    void freeze(String commit) {
         var state = pass.state();
-        var why = pass.quoting().secrets().redact(String.valueOf(cause.getMessage()));
-        var event =
-                failure(LateEvents.name(step), Text.head(why.lines().findFirst().orElse(""), 200));
-        boolean retrying = pass.parks().retrying();
-        if (step == Late.Stumble.BASE_UNREADABLE && state.count(Late.MISSES) <= MISSES_BEFORE_PARK) {
-            state.increment(Late.MISSES);
-            if (state.count(Late.MISSES) <= MISSES_BEFORE_PARK && !retrying) {
-                LOG.warn("{}: its change is not measured yet: {}", pass, why);
-                return Step.none().emit(event).retryLater();
-            }
-        }
-        boolean anotherStep = retrying && state.has(Late.STUMBLE) && !state.holds(Late.STUMBLE, step);
-        state.set(Late.STUMBLE, step);
-        var notice = "I could not measure this change, so I have not pushed it: %s (`%s`).\n\n%s"
-                .formatted(
-                        step == Late.Stumble.BASE_UNREADABLE
-                                ? "the base branch cannot be fetched"
-                                : "git cannot compare it with the base",
-                        LateEvents.name(step),
-                        pass.quoting().output(why));
-        return pass.parks()
-                .park(Park.LATE_MEASUREMENT_FAILED, notice)
-                .then(anotherStep ? Step.none().say(notice) : Step.none())
-                .emit(event);
+        var identity = identity(commit);
+        LateCycle.retire(state);
+        state.clear(Late.RETIRED);
+        state.set(Late.IDENTITY, identity);
+        state.set(Late.CANDIDATE, commit);
+        state.set(Late.THRESHOLD, pass.setting(Setting.MAX_ADDED_LINES));
+        state.set(Late.PHASE, Late.Phase.MEASURING);
+        state.put(Late.PUBLICATION, publication());
     }
 
-    private LateEvent failure(@Nullable String step, @Nullable String detail) {
-        return new LateEvent.LateFailure(
-                facts(Optional.empty(), Optional.of(Late.Phase.MEASURING)), "measurement_failed", step, detail);
+    LateEvent failure(@Nullable String step, @Nullable String detail) {
+        var state = pass.state();
+        var facts = LateEvents.of(
+                identity(state.get(Late.CANDIDATE).orElse("")),
+                state.get(Late.FROZEN),
+                publication(),
+                Optional.of(Late.Phase.MEASURING));
+        return new LateEvent.LateFailure(facts, "measurement_failed", step, detail);
     }
 
-    private LateEvent.Of facts(Optional<Late.Frozen> frozen, Optional<Late.Phase> phase) {
-        return LateEvents.of(identity(), frozen, publication(), phase);
-    }
-
-    private Late.Identity identity() {
+    /** The generation that a commit is frozen in, or the one that it would begin. */
+    Late.Identity identity(String commit) {
         var state = pass.state();
         var ancestry = state.get(Late.ANCESTRY);
         var depth = state.damaged(Late.ANCESTRY)
                 ? null
                 : ancestry.map(Late.Ancestry::depth).orElse(0);
         return state.get(Late.IDENTITY)
-                .map(Late.Identity::nextGeneration)
+                .filter(identity -> identity.currentIssue() == pass.number())
+                .map(identity -> state.holds(Late.CANDIDATE, commit) ? identity : identity.nextGeneration())
                 .orElse(new Late.Identity(
                         state.count(Late.RETIRED) + 1,
                         1,
