@@ -48,6 +48,9 @@ public enum Park {
 
     FETCH_FAILED(Lift.RETRY),
     UNREADABLE_WORKTREE(Lift.RETRY),
+    UNREADABLE_HEAD(Lift.RETRY),
+    UNREADABLE_DIVERGENCE(Lift.RETRY),
+    UNRECORDED_REPORT_DEBT(Lift.RETRY),
     DIVERGED_BRANCH(Lift.ANSWER),
     SUBJECT_AMEND_FAILED(Lift.ANSWER),
     DIRTY_WORKTREE(Lift.ANSWER),
@@ -57,6 +60,8 @@ public enum Park {
     MISSING_PR_NUMBER(Lift.ANSWER),
     AUTO_BASE_REBASE_FAILED(Lift.ANY_REPLY),
     AUTO_BASE_REBASE_PUSH_FAILED(Lift.ANY_REPLY),
+    AUTO_BASE_REBASE_DIRTY(Lift.ANY_REPLY),
+    AUTO_BASE_REBASE_UNRECORDED_DEBT(Lift.ANY_REPLY),
 
     DECOMPOSER_QUESTION(Lift.ANSWER, "decomposer_question"),
     DECOMPOSER_SILENT(Lift.ANSWER, "decomposer_silent"),
@@ -133,8 +138,8 @@ public enum Park {
         OWN
     }
 
-    private static final Pattern ORIGINAL_READINGS = Pattern.compile(
-            "unreadable_(head|divergence)|unpinnable_recovery|unrecorded_report_debt|late_owner_unreadable|discussion_publishing");
+    private static final Pattern ORIGINAL_READINGS =
+            Pattern.compile("unpinnable_recovery|late_owner_unreadable|discussion_publishing");
 
     private final Lift lift;
     private final String pinned;

@@ -66,8 +66,7 @@ public record Commands(Pass pass) {
                 failure = ended.ok()
                         ? changed(worktree, head, "after " + pass.quoting().code(ended.ran.command()))
                         : Optional.of(new Verified.Failed(
-                                ended.timedOut ? Park.VERIFY_TIMEOUT : Park.VERIFY_FAILED,
-                                "The reviewer approved, but " + describe("verify", ended)));
+                                ended.timedOut ? Park.VERIFY_TIMEOUT : Park.VERIFY_FAILED, describe("verify", ended)));
             }
             return failure.<Verified>map(failed -> failed).orElse(new Verified.Passed(transcript));
         }
@@ -82,7 +81,7 @@ public record Commands(Pass pass) {
         for (var command : pass.setting(Setting.SETUP_COMMANDS)) {
             var ended = run(command, worktree);
             if (!ended.ok()) {
-                return Optional.of("The worktree could not be prepared: " + describe("setup", ended));
+                return Optional.of("The worktree could not be prepared. " + describe("setup", ended));
             }
         }
         if (!pass.setting(Setting.SETUP_COMMANDS).isEmpty()
@@ -152,7 +151,7 @@ public record Commands(Pass pass) {
                 ? "ran longer than " + pass.setting(Setting.VERIFY_TIMEOUT).toSeconds() + " s"
                 : "exited with " + ended.ran.exit();
         return Text.paragraphs(
-                "the %s command %s %s.".formatted(kind, pass.quoting().code(ended.ran.command()), how),
+                "The %s command %s %s.".formatted(kind, pass.quoting().code(ended.ran.command()), how),
                 pass.quoting().output(ended.ran.output()));
     }
 

@@ -8,6 +8,7 @@ import orchestrator.state.Park;
 import orchestrator.state.PinnedState;
 import orchestrator.state.Shapes;
 import orchestrator.text.Text;
+import orchestrator.workflow.late.SizeGate;
 import orchestrator.workflow.reply.OneLiners;
 import orchestrator.workflow.reply.ReportReply;
 
@@ -56,6 +57,7 @@ public record Delivery(Pass pass, Route route) {
         if (run.committed() || !(reply instanceof ReportReply.None)) {
             return developer
                     .parkIfUntidy(Park.UNTIDY_RUN)
+                    .or(() -> new SizeGate(pass).refuseIfBypassed(run))
                     .or(this::parkIfOvertaken)
                     .or(() -> route.pushesUnreported() && reply instanceof ReportReply.None
                             ? Optional.empty()

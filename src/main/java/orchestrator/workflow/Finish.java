@@ -6,6 +6,7 @@ import orchestrator.state.Keys;
 import orchestrator.state.Label;
 import orchestrator.workflow.effect.CloseIssue;
 import orchestrator.workflow.effect.DeleteBranch;
+import orchestrator.workflow.effect.MoveLabel;
 
 /** The last step of an issue. Its label moves last, so that a pass that dies here leaves one that is still swept. */
 public record Finish(Pass pass) {
@@ -15,7 +16,12 @@ public record Finish(Pass pass) {
         var facts = pass.facts(pull.head());
         pass.state().set(merged ? Keys.MERGED_AT : Keys.CLOSED_WITHOUT_MERGE_AT, pass.now());
         pass.state().clear(Keys.REPORT_BOUND, Keys.EVIDENCE_PENDING);
-        var cleanUp = Step.none().then(new CloseIssue(merged)).then(new DeleteBranch(pass.branch(), pull.head()));
+        // A push of ours may have landed just after the merge.
+        var tip = pass.state()
+                .get(Keys.PUSHED)
+                .filter(ours -> pass.state().holds(Keys.PUSHED_OVER, pull.head()))
+                .orElse(pull.head());
+        var cleanUp = Step.none().then(new CloseIssue(merged)).then(new DeleteBranch(pass.branch(), tip));
         return as(merged ? Label.DONE : Label.REJECTED, cleanUp)
                 .emit(merged ? new Event.PrMerged(facts, "external") : new Event.PrClosedWithoutMerge(facts));
     }
@@ -28,11 +34,14 @@ public record Finish(Pass pass) {
 
     public Step as(Label label, Step cleanUp) {
         pass.state().unpark();
-        return new Meter(pass)
+        var last = new Meter(pass)
                 .receipt()
                 .map(Step.none()::say)
                 .orElse(Step.none())
-                .then(cleanUp)
-                .moveTo(label);
+                .then(cleanUp);
+        // A merged child may have been closed under any label, and the planning ones have no transition to done.
+        return pass.label().map(Label::planning).orElse(true)
+                ? last.then(MoveLabel.of(pass, label))
+                : last.moveTo(label);
     }
 }

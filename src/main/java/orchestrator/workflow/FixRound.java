@@ -16,6 +16,9 @@ public record FixRound(Pass pass) {
     public static final Key<Boolean> PUSH_RETRIED =
             Key.of("pending_fix_push_retried", Boolean.class).removable();
 
+    private static final Key<Boolean> COUNTED =
+            Key.of("pending_fix_counted", Boolean.class).removable();
+
     /** Whether the reviewer asked for it, as against people or checks. */
     public boolean fromReview() {
         return !pass.state().has(Keys.FIX_ASKED_AT);
@@ -50,17 +53,33 @@ public record FixRound(Pass pass) {
     }
 
     /** A reviewer's round counts towards the cap; people's feedback starts the count again. */
-    public static void close(PinnedState state) {
+    public static void count(PinnedState state) {
         var report = state.get(Keys.REPORT_SAVED).or(() -> state.get(Keys.REPORT_BOUND));
-        if (report.filter(SavedReport::countsRound).isEmpty()) {
+        if (!state.is(COUNTED) && report.filter(SavedReport::countsRound).isEmpty()) {
             state.set(Keys.REVIEW_ROUND, state.has(Keys.FIX_ASKED_AT) ? 0 : state.count(Keys.REVIEW_ROUND) + 1);
         }
+        state.set(COUNTED, true);
+    }
+
+    public static void close(PinnedState state) {
+        count(state);
         forget(state);
+    }
+
+    /** Begins a round, whatever an unfinished one left. */
+    public static void open(PinnedState state) {
+        state.clear(Keys.FIX_ASKED_AT, COUNTED);
     }
 
     public static void forget(PinnedState state) {
         state.clear(
-                Keys.FIX_ASKED_AT, Keys.FIX_FINDINGS, Keys.FIX_CHECKS, Keys.FIX_SETTLED, Keys.VERDICT, PUSH_RETRIED);
+                Keys.FIX_ASKED_AT,
+                Keys.FIX_FINDINGS,
+                Keys.FIX_CHECKS,
+                Keys.FIX_SETTLED,
+                Keys.VERDICT,
+                PUSH_RETRIED,
+                COUNTED);
         Arrays.stream(Surface.values()).forEach(surface -> state.clear(surface.batch(), surface.batchEnd()));
     }
 }

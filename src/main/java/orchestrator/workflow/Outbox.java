@@ -110,7 +110,7 @@ final class Outbox {
             step.events().forEach(pass::emit);
             return Result.QUIET;
         }
-        write(stateOwing(effects));
+        write(effects.stream().allMatch(effect -> effect.onRecord(pass)) ? state : stateOwing(effects));
         var origin = pass.origin();
         var result = perform(effects, effect -> effect.perform(pass));
         if (result == Result.LANDED) {

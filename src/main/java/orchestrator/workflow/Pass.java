@@ -157,7 +157,7 @@ public final class Pass {
 
     /** Whether the issue was seen closed while it held a candidate, even if it is open again by now. */
     public boolean closedOnItsCycle() {
-        return turn.sawClosed() && !closeIsOlder && state.has(Late.FROZEN);
+        return Closes.seen(this, turn.sawClosed() && !closeIsOlder && state.has(Late.FROZEN));
     }
 
     public boolean held() {

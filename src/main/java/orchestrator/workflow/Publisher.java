@@ -17,12 +17,11 @@ import orchestrator.workflow.late.SizeGate;
 public record Publisher(Pass pass) {
     /** The push and what follows it, or the park or hold that takes their place. */
     public Step publish(Candidate candidate, Step afterwards) {
-        if (pass.state().holds(Keys.PUSHED, candidate.commit())
-                && openPull()
-                        .filter(pull -> pull.head().equals(candidate.commit()))
-                        .isPresent()) {
+        if (alreadyOurs(candidate.commit())) {
+            // The push moves nothing, and its lease proves that the branch is still there.
             return unproved(candidate)
-                    .orElseGet(() -> Step.none().pin(candidate.bookkeeping()).then(afterwards));
+                    .orElseGet(
+                            () -> push(candidate).pin(candidate.bookkeeping()).then(afterwards));
         }
         return unproved(candidate)
                 .orElseGet(() -> new SizeGate(pass)
@@ -54,43 +53,78 @@ public record Publisher(Pass pass) {
     }
 
     private Optional<Step> unproved(Candidate candidate) {
-        if (pass.state().damaged(Keys.PULL)) {
-            return Optional.of(
-                    pass.parks()
-                            .park(
-                                    Park.LATE_MEASUREMENT_FAILED,
-                                    "`" + Keys.PULL
-                                            + "` in my pinned comment is no pull request's number, so I pushed nothing. Repair it."));
+        return damagedRecord(candidate).or(() -> movedCheckout(candidate)).or(() -> movedRemote(candidate));
+    }
+
+    private Optional<Step> damagedRecord(Candidate candidate) {
+        if (!pass.state().damaged(Keys.PULL)) {
+            return Optional.empty();
         }
+        owePush(candidate);
+        return Optional.of(new SizeGate(pass)
+                .refuse(
+                        "`" + Keys.PULL + "` in my pinned comment is no pull request's number, so I pushed nothing.",
+                        "Repair it, and reply `/orchestrator continue`."));
+    }
+
+    private Optional<Step> movedCheckout(Candidate candidate) {
         var worktree = pass.checkouts().open();
         var changes = worktree.changes();
-        if (!worktree.head().equals(candidate.checkout()) || !changes.isEmpty() || worktree.rebasing()) {
-            var notice = Text.paragraphs(
-                    "I was about to push %s, but the checkout is no longer clean on it, so nothing was pushed."
-                            .formatted(candidate.checkout()),
-                    pass.quoting().paths(changes));
-            if (pass.wears(Label.IMPLEMENTING)) {
-                pass.state().set(Late.OWED_PUSH, candidate.checkout());
-            }
-            return Optional.of(
-                    pass.label().filter(Label::published).isPresent()
-                            ? new SizeGate(pass)
-                                    .refuse(notice, "Put it back and I will carry on, or reply with guidance.")
-                            : pass.parks().park(Park.LATE_CANDIDATE_MOVED, notice));
+        if (worktree.head().equals(candidate.checkout()) && changes.isEmpty() && !worktree.rebasing()) {
+            return Optional.empty();
         }
-        if (openPull().isPresent()
-                && !pass.pull().head().equals(candidate.builtOn())
-                && !pass.history().contains(candidate.commit(), pass.checkouts().pullHead())) {
-            var notice = "Someone pushed %s to #%d while I was working, so I did not push %s over it. Both are safe."
-                    .formatted(pass.pull().head(), pass.pull().number(), candidate.commit());
-            var wayOut =
-                    "Reply here, for example with \"rebase onto my commit\", and the developer will bring the two together.";
+        var notice = Text.paragraphs(
+                "I was about to push %s, but the checkout is no longer clean on it, so nothing was pushed."
+                        .formatted(candidate.checkout()),
+                pass.quoting().paths(changes));
+        if (candidate.refusal() == Park.AUTO_BASE_REBASE_PUSH_FAILED) {
             return Optional.of(
-                    candidate.refusal() == Park.PUSH_FAILED && pass.setting(Setting.DECOMPOSE)
-                            ? new SizeGate(pass).refuse(notice, wayOut)
-                            : pass.parks().park(candidate.refusal(), notice, wayOut));
+                    pass.parks().park(changes.isEmpty() ? candidate.refusal() : Park.AUTO_BASE_REBASE_DIRTY, notice));
         }
-        return Optional.empty();
+        owePush(candidate);
+        return Optional.of(
+                pass.label().filter(Label::published).isPresent()
+                        ? new SizeGate(pass).refuse(notice, "Put it back and I will carry on, or reply with guidance.")
+                        : pass.parks().park(Park.LATE_CANDIDATE_MOVED, notice));
+    }
+
+    private Optional<Step> movedRemote(Candidate candidate) {
+        if (openPull().isEmpty() || pass.pull().head().equals(candidate.builtOn())) {
+            return Optional.empty();
+        }
+        boolean ordinary = candidate.refusal() == Park.PUSH_FAILED;
+        // A head that moved under a run was rewound or pushed past the size gate, even if the candidate contains it.
+        boolean underTheRun = ordinary
+                && pass.finishedRun().isPresent()
+                && !candidate.builtOn().isEmpty();
+        if (!underTheRun
+                && pass.history().contains(candidate.commit(), pass.checkouts().pullHead())) {
+            return Optional.empty();
+        }
+        var notice = "Someone pushed %s to #%d while I was working, so I did not push %s over it. Both are safe."
+                .formatted(pass.pull().head(), pass.pull().number(), candidate.commit());
+        var wayOut =
+                "Reply here, for example with \"rebase onto my commit\", and the developer will bring the two together.";
+        return Optional.of(
+                ordinary && pass.setting(Setting.DECOMPOSE)
+                        ? new SizeGate(pass).refuse(notice, wayOut)
+                        : pass.parks().park(candidate.refusal(), notice, wayOut));
+    }
+
+    /** A first publication must come back to this very commit. */
+    private void owePush(Candidate candidate) {
+        if (pass.wears(Label.IMPLEMENTING)) {
+            pass.state().set(Late.OWED_PUSH, candidate.checkout());
+        }
+    }
+
+    private boolean alreadyOurs(String commit) {
+        var state = pass.state();
+        return state.holds(Keys.PUSHED, commit)
+                && openPull()
+                        .filter(pull -> pull.head().equals(commit)
+                                && (!state.has(Keys.PUSHED_TO) || state.holds(Keys.PUSHED_TO, pull.number())))
+                        .isPresent();
     }
 
     private Step push(Candidate candidate) {

@@ -200,6 +200,11 @@ public final class Fixing implements Stage {
     private static Delivery delivery(Pass pass) {
         return new Delivery(pass, new Delivery.Route() {
             @Override
+            public void count(PinnedState state) {
+                FixRound.count(state);
+            }
+
+            @Override
             public Step onward(boolean pushed) {
                 // A comment that came during the run makes its report stale, and is answered in the same round.
                 boolean moreToAnswer = !movesBeforeReport()

@@ -48,6 +48,7 @@ public final class InReview implements Stage {
 
     static Step toFixing(Pass pass) {
         pass.state().unparkPing();
+        FixRound.open(pass.state());
         pass.state().clear(Keys.FIX_FINDINGS);
         pass.state().set(Keys.FIX_ASKED_AT, pass.now());
         return Step.none().moveTo(Label.FIXING);

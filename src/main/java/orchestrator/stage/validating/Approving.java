@@ -60,7 +60,8 @@ record Approving(Pass pass) {
         }
         if (verified instanceof Commands.Verified.Failed failed) {
             state.clear(Keys.VERDICT);
-            return pass.parks().park(failed.park(), failed.notice());
+            return pass.parks()
+                    .park(failed.park(), "The reviewer approved, but the approval does not count. " + failed.notice());
         }
         var untidy = pass.developer().parkIfUntidy(Park.VERIFY_DIRTY);
         if (untidy.isPresent()) {
@@ -90,7 +91,15 @@ record Approving(Pass pass) {
             var carry = uncarried.flatMap(evidence -> carry(evidence, head, List.of()));
             if (uncarried.isEmpty() || carry.isPresent()) {
                 pass.conversation().seedWatermarks();
-                return carry.orElse(Step.none()).then(toDocumenting(head));
+                // The original daemon's notice has no receipt.
+                boolean announced = pass.thread(pass.pull().number()).stream()
+                        .anyMatch(comment -> comment.body().startsWith(":package:")
+                                && comment.id()
+                                        > uncarried.map(Evidence::comment).orElse(0L));
+                var notice = uncarried.filter(evidence -> !announced).map(evidence -> announce(evidence.sha(), head));
+                return notice.orElse(Step.none())
+                        .then(carry.orElse(Step.none()))
+                        .then(toDocumenting(head));
             }
         }
         if (!laterVerdict) {
@@ -130,9 +139,7 @@ record Approving(Pass pass) {
         if (squashed.equals(head)) {
             return Step.none().pin(state -> state.set(Keys.APPROVED_HEAD, head)).then(toDocumenting(head));
         }
-        var notice = commits.size() > 1
-                ? Step.none().sayOnPull(":package: squashed %d commits to 1 (%s)".formatted(commits.size(), squashed))
-                : Step.none();
+
         var onward = carry(reviewed, squashed, gateRun)
                 .map(carried -> carried.then(toDocumenting(squashed)))
                 .orElse(Step.none().again());
@@ -141,7 +148,20 @@ record Approving(Pass pass) {
                 .refusedAs(Park.SQUASH_FAILED)
                 .approved()
                 .owing(state -> state.set(Keys.APPROVED_HEAD, squashed));
-        return pass.publisher().publish(candidate, notice.then(onward));
+        return pass.publisher().publish(candidate, announce(head, squashed).then(onward));
+    }
+
+    private Step announce(String approved, String squashed) {
+        int commits = approved.equals(squashed) || !pass.history().has(approved)
+                ? 0
+                : pass.history().between(pass.checkouts().base(), approved).size();
+        return commits > 1
+                ? PostComment.once(
+                        pass,
+                        pass.pull().number(),
+                        ":package: squashed %d commits to 1 (%s)".formatted(commits, squashed),
+                        Markers.receipt("squashed " + squashed))
+                : Step.none();
     }
 
     private Optional<Step> carry(Evidence reviewed, String head, List<Evidence.Ran> gateRun) {

@@ -11,6 +11,7 @@ import orchestrator.state.Label;
 import orchestrator.state.Markers;
 import orchestrator.state.PostedReport;
 import orchestrator.state.Verdict;
+import orchestrator.workflow.FixRound;
 import orchestrator.workflow.Ledger;
 import orchestrator.workflow.Pass;
 import orchestrator.workflow.Seat;
@@ -21,8 +22,7 @@ import orchestrator.workflow.reply.Declaration;
 /** Posts a reviewer's findings on the pull request, once, and hands them to fixing. */
 record ChangeRequest(Pass pass, Verdict verdict) {
     Step handOver() {
-        var state = pass.state();
-        state.clear(Keys.FIX_ASKED_AT);
+        FixRound.open(pass.state());
         return (verdict.handed() == null ? post() : Step.none())
                 .moveTo(Label.FIXING)
                 .again();

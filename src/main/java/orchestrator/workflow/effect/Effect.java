@@ -44,6 +44,11 @@ public sealed interface Effect
         return false;
     }
 
+    /** Whether the state says by itself that this is owed, so that it needs no outbox. */
+    default boolean onRecord(Pass pass) {
+        return false;
+    }
+
     /** Makes it happen. An effect that cannot tell whether it has landed must be safe to repeat. */
     void perform(Pass pass);
 

@@ -51,8 +51,10 @@ public record Push(String branch, String commit, String lease, String checkout, 
             throw new Overtaken("the pull request has ended");
         }
         Threads.await(redirect).ifPresent(name -> {
-            throw refused("The clone's git config sets " + pass.quoting().code(name.replaceAll("//[^/]*@", "//"))
-                    + ", which can send a push elsewhere. Remove it, or move it to the daemon's environment.");
+            throw refused(
+                    pass,
+                    "The clone's git config sets " + pass.quoting().code(name.replaceAll("//[^/]*@", "//"))
+                            + ", which can send a push elsewhere. Remove it, or move it to the daemon's environment.");
         });
         if (refusal == Park.AUTO_BASE_REBASE_PUSH_FAILED) {
             checkRebase(pass, worktree);
@@ -66,7 +68,7 @@ public record Push(String branch, String commit, String lease, String checkout, 
             }
         }
         if (result instanceof Remote.Push.Rejected rejected) {
-            throw refused("GitHub refused the push.\n\n" + pass.quoting().output(rejected.reason()));
+            throw refused(pass, "GitHub refused the push.\n\n" + pass.quoting().output(rejected.reason()));
         }
         if (result instanceof Remote.Push.Landed) {
             record(pass);
@@ -75,8 +77,10 @@ public record Push(String branch, String commit, String lease, String checkout, 
                 // Git takes a proxy's error page for an empty repository.
                 throw new Unavailable("git saw another tip of " + branch + " than GitHub shows");
             }
-            throw refused("Someone else has pushed to `%s` (it is at %s), and I won't overwrite their work."
-                    .formatted(branch, remoteTip(pass).orElse("nothing")));
+            throw refused(
+                    pass,
+                    "Someone else has pushed to `%s` (it is at %s), and I won't overwrite their work."
+                            .formatted(branch, remoteTip(pass).orElse("nothing")));
         }
     }
 
@@ -85,13 +89,13 @@ public record Push(String branch, String commit, String lease, String checkout, 
         var history = pass.history();
         var base = pass.checkouts().base();
         if (worktree.exists() && !List.of(checkout, commit).contains(worktree.head())) {
-            throw refused("The checkout has moved since I rebased it.");
+            throw refused(pass, "The checkout has moved since I rebased it.");
         }
         // A rebase makes no new commits of its own, so any more are those that the base has dropped.
         if (history.has(checkout)
                 && history.between(base, commit).size()
                         > history.between(base, checkout).size()) {
-            throw refused("The base branch was rewound after I rebased onto it.");
+            throw refused(pass, "The base branch was rewound after I rebased onto it.");
         }
     }
 
@@ -104,19 +108,27 @@ public record Push(String branch, String commit, String lease, String checkout, 
         return pass.project().github().tip(branch).map(tip -> remote.obtain(branch, tip));
     }
 
-    private Blocked refused(String why) {
-        return new Blocked(
-                refusal, "I could not push " + commit + ". " + why + "\n\nThe commits are safe in the worktree.");
+    /** A merge that lands after the last look moves or deletes the branch, and is nobody's fault. */
+    private RuntimeException refused(Pass pass, String why) {
+        return pull != 0 && !pass.project().github().pull(pull).open()
+                ? new Overtaken("the pull request has ended")
+                : new Blocked(
+                        refusal,
+                        "I could not push " + commit + ". " + why + "\n\nThe commits are safe in the worktree.");
     }
 
     private void record(Pass pass) {
         var state = pass.state();
         state.set(Keys.BRANCH, branch);
         state.set(Keys.PUSHED, commit);
-        state.setNull(Keys.PUSHED_OVER);
         state.set(Keys.SILENT_PARKS, 0);
+        if (pull == 0 || !state.has(Keys.PUSHED_OVER)) {
+            state.setNull(Keys.PUSHED_OVER);
+        }
         if (pull != 0) {
-            state.set(Keys.PUSHED_OVER, lease);
+            if (!lease.equals(commit)) {
+                state.set(Keys.PUSHED_OVER, lease);
+            }
             state.set(Keys.PUSHED_TO, pull);
             pass.notePull(pull, old -> old.head().equals(lease) ? old.at(commit) : old);
         }
