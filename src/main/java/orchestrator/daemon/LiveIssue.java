@@ -7,6 +7,7 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.Future;
 import java.util.function.Predicate;
@@ -88,7 +89,7 @@ final class LiveIssue {
     /** The pass ended at rest or in the queue for a slot, and either way its guards have been asked. */
     void completed() {
         failures = 0;
-        closesPassed = closesAtStart;
+        closesPassed = Math.max(closesPassed, closesAtStart);
     }
 
     /** Notes a failed pass, and gives the time of the next. */
@@ -106,6 +107,20 @@ final class LiveIssue {
 
     boolean sawClosed() {
         return closesListed > closesPassed;
+    }
+
+    /** How many closes have been listed, if the last is one that no pass is about to record. */
+    OptionalLong unrecordedCloses() {
+        return sawClosed() && (closesListed > closesAtStart || failures > 0)
+                ? OptionalLong.of(closesListed)
+                : OptionalLong.empty();
+    }
+
+    /** Forgets that many closes, which GitHub now has on record. True when a pass has yet to see the outcome. */
+    boolean closesRecorded(long closes) {
+        boolean news = hasNews();
+        closesPassed = Math.max(closesPassed, closes);
+        return news;
     }
 
     /** Whether it is worth keeping in mind after its pass. */

@@ -14,13 +14,13 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import orchestrator.config.Setting;
 import orchestrator.config.Target;
-import orchestrator.event.Events;
 import orchestrator.github.Issue;
 import orchestrator.github.Refused;
 import orchestrator.process.Stopping;
 import orchestrator.process.Threads;
 import orchestrator.process.Unavailable;
 import orchestrator.state.Label;
+import orchestrator.workflow.Closes;
 import orchestrator.workflow.Community;
 import orchestrator.workflow.Project;
 import orchestrator.workflow.Workflow;
@@ -67,7 +67,10 @@ final class Poller {
     /** One tick: every issue gets its step. */
     void once() {
         attempt(() -> start(true));
-        scheduler().ifPresent(passes -> passes.awaitIdle(FOREVER));
+        Optional.ofNullable(connected).ifPresent(parts -> {
+            parts.scheduler.awaitIdle(FOREVER);
+            recordCloses(parts);
+        });
     }
 
     /** Ticks and watches until the thread is interrupted. */
@@ -113,21 +116,23 @@ final class Poller {
         var github = parts.project.github();
         long began = System.nanoTime();
         for (long ticks = 0, lastDue = 0; ; ) {
+            attempt(new TickReport(parts.project)::quota);
             Threads.sleep(pause.minusNanos((System.nanoTime() - began) % pause.toNanos())
                     .plusMillis(1));
             long due = (System.nanoTime() - began) / tickInterval.toNanos();
             if (due > lastDue || !github.pacing().scarce()) {
                 attempt(watch::ask);
+                recordCloses(parts);
             }
-            attempt(() -> github.pacing()
-                    .quota()
-                    .ifPresent(quota ->
-                            parts.project.services().events().emit(new Events.Origin(target.slug(), 0, null), quota)));
             if (due > lastDue) {
                 lastDue = due;
                 tick(parts, watch, ++ticks);
             }
         }
+    }
+
+    private void recordCloses(Connected parts) {
+        parts.scheduler.unrecordedCloses(new Closes(parts.project)::record).forEach(this::attempt);
     }
 
     private void tick(Connected parts, Watch watch, long number) {
@@ -153,7 +158,7 @@ final class Poller {
 
     private void report(Connected parts) {
         attempt(parts.community::sweep);
-        attempt(new TickReport(parts.project)::emit);
+        attempt(new TickReport(parts.project)::tick);
     }
 
     private boolean attempt(Runnable work) {

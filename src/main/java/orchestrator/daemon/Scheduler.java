@@ -2,16 +2,19 @@ package orchestrator.daemon;
 
 import java.time.Clock;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.BiFunction;
+import java.util.function.IntConsumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import orchestrator.config.Setting;
@@ -149,6 +152,19 @@ final class Scheduler {
                 .ifPresent(issue -> enqueue(issue.number, Lane.BACKLOG));
     }
 
+    /** For each close that no pass can record at once, the work of having it recorded. That work takes no lock. */
+    synchronized List<Runnable> unrecordedCloses(IntConsumer record) {
+        var work = new ArrayList<Runnable>();
+        for (var issue : issues.values()) {
+            issue.unrecordedCloses()
+                    .ifPresent(closes -> work.add(() -> {
+                        record.accept(issue.number);
+                        closesRecorded(issue, closes);
+                    }));
+        }
+        return work;
+    }
+
     /** An outage has ended, so no failed pass need wait out its backoff. */
     synchronized void retryNow() {
         queue.succeeded();
@@ -197,6 +213,12 @@ final class Scheduler {
         } else if (knows(number)) {
             queue.add(number, lane);
             pump();
+        }
+    }
+
+    private synchronized void closesRecorded(LiveIssue issue, long closes) {
+        if (issue.closesRecorded(closes) && !once) {
+            enqueue(issue.number, Lane.NEWS);
         }
     }
 

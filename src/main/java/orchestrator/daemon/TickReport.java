@@ -14,18 +14,24 @@ import orchestrator.text.Disk;
 import orchestrator.text.Json;
 import orchestrator.workflow.Project;
 
-/** What the sinks hear of a repository once a tick. */
+/** What the sinks hear of a repository: its quota at each watch, and the rest once a tick. */
 record TickReport(Project project) {
     /** A catalog, with what the base's ref looked like when it was made. */
     private record Known(String base, RepoSkillCatalog catalog) {}
 
-    void emit() {
-        var origin = new Events.Origin(project.target().slug(), 0, null);
-        var events = project.services().events();
-        events.emit(origin, new Event.Ticked());
+    void tick() {
+        emit(new Event.Ticked());
         if (LogPaths.of(project.services().configuration().host()).analytics().isPresent()) {
-            catalog().ifPresent(catalog -> events.emit(origin, catalog));
+            catalog().ifPresent(this::emit);
         }
+    }
+
+    void quota() {
+        project.github().pacing().quota().ifPresent(this::emit);
+    }
+
+    private void emit(Event event) {
+        project.services().events().emit(new Events.Origin(project.target().slug(), 0, null), event);
     }
 
     /** Asks git only when the base has moved, and never opens the clone in this process: an idle daemon stays small. */

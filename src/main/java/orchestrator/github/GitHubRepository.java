@@ -55,11 +55,6 @@ public final class GitHubRepository {
         return connector.pacing();
     }
 
-    /** Whether the token's account may push. A fine-grained token can still be narrower than its account. */
-    public boolean accountMayPush() {
-        return repository.hasPushAccess();
-    }
-
     /** True once for each topic, so that a lasting lack of access is logged once. */
     public boolean firstWarningOf(String topic) {
         return warned.add(topic);

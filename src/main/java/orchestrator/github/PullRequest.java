@@ -10,9 +10,17 @@ import orchestrator.text.Json;
  * @param head the commit at its tip
  * @param fork whether its branch lives in another repository
  * @param mergeable empty while GitHub is working it out
+ * @param hasInlineComments false only when GitHub says that it has none, which a listing does not
  */
 public record PullRequest(
-        int number, State state, String body, String branch, String head, boolean fork, Optional<Boolean> mergeable) {
+        int number,
+        State state,
+        String body,
+        String branch,
+        String head,
+        boolean fork,
+        Optional<Boolean> mergeable,
+        boolean hasInlineComments) {
     public enum State {
         OPEN,
         MERGED,
@@ -31,7 +39,8 @@ public record PullRequest(
                 !head.path("repo")
                         .path("id")
                         .equals(json.path("base").path("repo").path("id")),
-                Optional.of(json.path("mergeable")).filter(JsonNode::isBoolean).map(JsonNode::booleanValue));
+                Optional.of(json.path("mergeable")).filter(JsonNode::isBoolean).map(JsonNode::booleanValue),
+                json.path("review_comments").asInt(1) != 0);
     }
 
     public boolean open() {
@@ -39,6 +48,6 @@ public record PullRequest(
     }
 
     public PullRequest at(String pushed) {
-        return new PullRequest(number, state, body, branch, pushed, fork, Optional.empty());
+        return new PullRequest(number, state, body, branch, pushed, fork, Optional.empty(), hasInlineComments);
     }
 }

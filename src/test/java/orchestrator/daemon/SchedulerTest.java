@@ -1,6 +1,7 @@
 package orchestrator.daemon;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import java.time.Clock;
 import java.time.Duration;
@@ -114,6 +115,32 @@ class SchedulerTest {
         assertThat(sawClosed)
                 .as("before, during, failed, completed, after a stale row")
                 .containsExactly(false, true, true, true, false);
+    }
+
+    @Test
+    void aCloseDuringAPassIsHandedOutUntilItIsRecordedAndThenEarnsAPass() {
+        var recorded = new CopyOnWriteArrayList<Integer>();
+        var sawClosed = new CopyOnWriteArrayList<Boolean>();
+        schedule(false, (number, turn) -> {
+            if (passes.size() == 1) {
+                scheduler.listed(row(1, false, 1), true);
+                scheduler.listed(row(1, true, 2), true);
+                scheduler
+                        .unrecordedCloses(closed -> {
+                            throw new Unavailable("down");
+                        })
+                        .forEach(work -> sawClosed.add(catchThrowable(work::run) != null && turn.sawClosed()));
+                scheduler.unrecordedCloses(recorded::add).forEach(Runnable::run);
+                scheduler.unrecordedCloses(recorded::add).forEach(Runnable::run);
+            }
+            sawClosed.add(turn.sawClosed());
+            return resting(row(1, true, 2));
+        });
+        scheduler.listed(row(1, true, 0), false);
+        awaitIdle();
+
+        assertThat(recorded).containsExactly(1);
+        assertThat(sawClosed).as("refused, recorded, the next pass").containsExactly(true, false, false);
     }
 
     @Test

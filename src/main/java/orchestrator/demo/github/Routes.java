@@ -94,7 +94,8 @@ record Routes(LocalRepository repository, Payloads payloads, Map<String, String>
                         payloads::pull);
             case "/pulls/N" ->
                 Reply.of(payloads.pull(pull(id))
-                        .put("mergeable", repository.mergeable(pull(id)).orElse(null)));
+                        .put("mergeable", repository.mergeable(pull(id)).orElse(null))
+                        .put("review_comments", pull(id).inlineComments.size()));
             case "/pulls/N/commits" ->
                 page(
                         repository
