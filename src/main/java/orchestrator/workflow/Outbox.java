@@ -133,7 +133,7 @@ final class Outbox {
 
     private void write(PinnedState next) {
         var body = PinnedCodec.render(next);
-        var stored = PinnedComment.stateOf(pass.pinned()).orElseThrow();
+        var stored = PinnedComment.stateOf(pass.view().pinned()).orElseThrow();
         if (body.equals(PinnedCodec.render(stored))) {
             return;
         }
@@ -143,9 +143,11 @@ final class Outbox {
         }
         guard();
         var github = pass.project().github();
-        pass.notePinned(pass.pinned()
-                .map(comment -> github.editComment(comment.id(), body))
-                .orElseGet(() -> github.comment(pass.number(), body)));
+        pass.view()
+                .notePinned(pass.view()
+                        .pinned()
+                        .map(comment -> github.editComment(comment.id(), body))
+                        .orElseGet(() -> github.comment(pass.number(), body)));
         if (stored.has(OWED) && next.get(OWED).map(owed -> owed.effects != null).orElse(true)) {
             spool.discard(pass.number(), Spool.Item.EFFECTS);
         }
@@ -153,7 +155,7 @@ final class Outbox {
 
     /** Never writes over what someone else wrote, or on a label, state or text that has changed since the decision. */
     private void guard() {
-        if (!pass.fresh()) {
+        if (!pass.view().fresh()) {
             var before = premises();
             pass.reread();
             if (!before.equals(premises())) {

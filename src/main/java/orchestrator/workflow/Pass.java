@@ -4,8 +4,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 import orchestrator.config.Setting;
 import orchestrator.event.Event;
 import orchestrator.event.Events;
@@ -13,8 +11,6 @@ import orchestrator.git.History;
 import orchestrator.github.Comment;
 import orchestrator.github.Issue;
 import orchestrator.github.PullRequest;
-import orchestrator.github.Review;
-import orchestrator.process.Unavailable;
 import orchestrator.state.Keys;
 import orchestrator.state.Label;
 import orchestrator.state.LabelLook;
@@ -25,12 +21,8 @@ import orchestrator.workflow.conversation.Conversation;
 import orchestrator.workflow.effect.Effect;
 import orchestrator.workflow.report.EvidenceFile;
 import orchestrator.workflow.report.Reports;
-import org.jspecify.annotations.Nullable;
 
-/**
- * One issue under its claim: what GitHub says of it, its pinned state as the pass is changing it, and the mechanisms
- * that stages work through.
- */
+/** One issue under its claim: its view of GitHub, its pinned state as it is being changed, and the mechanisms. */
 public final class Pass {
     private final Project project;
     private final int number;
@@ -39,13 +31,9 @@ public final class Pass {
     private final boolean corrupt;
     private final boolean closeIsOlder;
     private final Parks parks = new Parks(this);
-    private Reading reading;
-    private Optional<Comment> pinned;
+    private final View view;
     private Optional<Run> finishedRun = Optional.empty();
-    private @Nullable Conversation conversation;
-    private boolean readSinceWrite;
     private boolean lookedAgain;
-    private boolean reread;
 
     /** The issue was deleted or transferred. */
     public static final class Gone extends RuntimeException {
@@ -58,13 +46,12 @@ public final class Pass {
         this.project = project;
         this.number = number;
         this.turn = turn;
-        reading = new Reading(project, number, Optional.empty());
-        pinned = findPinned();
-        var parsed = PinnedComment.stateOf(pinned);
+        view = new View(project, number);
+        var parsed = PinnedComment.stateOf(view.pinned());
         corrupt = parsed.isEmpty();
         state = parsed.orElseGet(PinnedState::new);
         closeIsOlder = turn.sawClosed() && !state.has(Late.FROZEN);
-        reading.expect(label(), state.get(Keys.PULL));
+        view.expect(state.get(Keys.PULL));
     }
 
     /** Another issue of the repository, to look at. Writing to it takes {@link #commitTo}. */
@@ -93,39 +80,36 @@ public final class Pass {
 
     /** Reads the issue again. Throws Superseded when the pinned comment is no longer as we last saw it. */
     public void reread() {
-        reread(Optional.empty());
+        reread(Optional.empty(), Optional.empty());
     }
 
     /** The same, except for the issue itself where one of the effects has only just looked at it. */
     void rereadAfterEffects() {
-        reread(Optional.of(issue()).filter(known -> lookedAgain && fresh()));
+        reread(Optional.of(issue()).filter(known -> lookedAgain && view.fresh()), Optional.empty());
     }
 
-    private void reread(Optional<Issue> known) {
-        var label = label();
-        reading = new Reading(project, number, known);
+    private void reread(Optional<Issue> knownIssue, Optional<List<Comment>> knownThread) {
         lookedAgain = false;
-        conversation = null;
-        readSinceWrite = true;
-        reread = true;
-        reading.expect(label, state.get(Keys.PULL));
-        if (label.filter(stage -> stage != Label.IN_REVIEW && !stage.ended()).isPresent()) {
-            // A pass that is under way nearly always needs the base next, and asking costs no quota.
-            reading.baseTip.start();
-        }
-        if (!findPinned().map(Comment::body).equals(pinned.map(Comment::body))) {
-            throw new Superseded("the pinned comment changed");
-        }
+        view.reread(state.get(Keys.PULL), knownIssue, knownThread);
     }
 
     /** For effects that must not happen on an issue that was paused, closed or relabelled since the commit. */
     public void lookAgain() {
+        lookAgain(Optional.empty());
+    }
+
+    /** The same for one that no comment can hold back. Only a late cycle's close may be told in a comment. */
+    public void lookAgainAtIssue() {
+        lookAgain(Optional.of(thread(number)).filter(known -> view.fresh() && !state.has(Late.IDENTITY)));
+    }
+
+    private void lookAgain(Optional<List<Comment>> knownThread) {
         if (state.is(Late.CANCELLED)) {
             throw new Effect.Overtaken("the late cycle was cancelled");
         }
-        if (!readSinceWrite) {
+        if (!view.readSinceWrite()) {
             var label = label();
-            reread();
+            reread(Optional.empty(), knownThread);
             // A close cancels a late cycle for good, so there it must be seen after the last effect too.
             lookedAgain = !state.has(Late.IDENTITY);
             if (held()) {
@@ -139,12 +123,16 @@ public final class Pass {
 
     // What GitHub says
 
+    public View view() {
+        return view;
+    }
+
     public int number() {
         return number;
     }
 
     public Issue issue() {
-        return reading.issue.get().orElseThrow(Gone::new);
+        return view.issue();
     }
 
     public Optional<Label> label() {
@@ -166,7 +154,7 @@ public final class Pass {
 
     /** The comments on the issue or on a pull request, oldest first. */
     public List<Comment> thread(int on) {
-        return threadOf(on).get();
+        return view.thread(on);
     }
 
     /** Our comment there that carries the marker. The account alone is not enough: it may be a person's too. */
@@ -189,32 +177,12 @@ public final class Pass {
     }
 
     public PullRequest pull(int pullNumber) {
-        var read = reading.pull(pullNumber).pull();
-        if (read.get().open()
-                && !read.get().fork()
-                && state.holds(Keys.PUSHED_OVER, read.get().head())) {
-            // GitHub moves a pull request's head a moment after its branch.
-            read.update(
-                    pull -> project.github().tip(pull.branch()).map(pull::at).orElse(pull));
-        }
-        return read.get();
-    }
-
-    public List<Comment> inlineComments() {
-        return reading.pull(pull().number()).inline().get();
-    }
-
-    public List<Review> reviews() {
-        return reading.pull(pull().number()).reviews().get();
+        return view.pull(pullNumber, state.get(Keys.PUSHED_OVER));
     }
 
     /** The tip of the base branch as GitHub names it. The clone may not have it yet. */
     public String baseTip() {
-        return reading.baseTip
-                .get()
-                .orElseThrow(() -> new Unavailable("the base branch '%s' does not exist in %s"
-                        .formatted(
-                                project.target().baseBranch(), project.target().slug())));
+        return view.baseTip();
     }
 
     // The state, and who we are
@@ -224,7 +192,7 @@ public final class Pass {
     }
 
     public boolean hasPinnedComment() {
-        return pinned.isPresent();
+        return view.pinned().isPresent();
     }
 
     /** Whether a step of this issue is under way, or was left half done. */
@@ -286,10 +254,7 @@ public final class Pass {
     // The mechanisms
 
     public Conversation conversation() {
-        if (conversation == null) {
-            conversation = new Conversation(this);
-        }
-        return conversation;
+        return new Conversation(this);
     }
 
     public Parks parks() {
@@ -324,59 +289,18 @@ public final class Pass {
         return new Prompts(this);
     }
 
-    // For effects, which keep the reading true to what they wrote
-
+    /** For effects: a comment of ours that has landed. */
     public void noteComment(int on, Comment comment) {
-        threadOf(on)
-                .update(thread -> thread.stream().anyMatch(old -> old.id() == comment.id())
-                        ? thread
-                        : Stream.concat(thread.stream(), Stream.of(comment)).toList());
+        view.noteComment(on, comment);
         state.noteOwnComment(comment.id());
-        noteWrite();
-        conversation = null;
-    }
-
-    public void rereadThread() {
-        reading.thread.update(old -> project.github().comments(number));
-        conversation = null;
     }
 
     public void noteWrite() {
-        readSinceWrite = false;
-    }
-
-    public void noteLabels(List<String> labels) {
-        reading.issue.update(issue -> issue.map(old -> old.withLabels(labels)));
-    }
-
-    public void notePull(int pullNumber, UnaryOperator<PullRequest> change) {
-        reading.pull(pullNumber).pull().update(change);
-    }
-
-    Optional<Comment> pinned() {
-        return pinned;
-    }
-
-    void notePinned(Comment written) {
-        pinned = Optional.of(written);
-        noteWrite();
+        view.noteWrite();
     }
 
     void noteRun(Optional<Run> run) {
         finishedRun = run;
-    }
-
-    /** A pass's first reading is taken in two rounds, so no write may rest on it. */
-    boolean fresh() {
-        return reread && reading.fresh();
-    }
-
-    private Later<List<Comment>> threadOf(int on) {
-        return on == number ? reading.thread : reading.pull(on).thread();
-    }
-
-    private Optional<Comment> findPinned() {
-        return PinnedComment.find(project.github(), thread(issue().number()));
     }
 
     @Override

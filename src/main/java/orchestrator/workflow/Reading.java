@@ -31,11 +31,11 @@ final class Reading {
     private final Map<Integer, PullParts> pulls = new HashMap<>();
     private final long takenAt = System.nanoTime();
 
-    /** An issue that is known is not read again. */
-    Reading(Project project, int number, Optional<Issue> known) {
+    /** What is known is not read again. */
+    Reading(Project project, int number, Optional<Issue> knownIssue, Optional<List<Comment>> knownThread) {
         github = project.github();
-        issue = new Later<>(() -> known.or(() -> github.issue(number))).start();
-        thread = new Later<>(() -> github.comments(number)).start();
+        issue = new Later<>(() -> knownIssue.or(() -> github.issue(number))).start();
+        thread = new Later<>(() -> knownThread.orElseGet(() -> github.comments(number))).start();
         baseTip = new Later<>(() -> github.tip(project.target().baseBranch()));
     }
 

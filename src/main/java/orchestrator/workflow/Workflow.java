@@ -135,7 +135,7 @@ public final class Workflow {
 
     /** There is no state to commit to, so this one comment is posted by its receipt alone. */
     private static Resting holdCorrupt(Pass pass) {
-        var pinned = pass.pinned().orElseThrow();
+        var pinned = pass.view().pinned().orElseThrow();
         var notice = new PostComment(
                 pass.number(),
                 (":warning: %s My pinned state on this issue (comment %d) is not a JSON object, so I am leaving the issue alone. "

@@ -217,7 +217,8 @@ class ImplementingTest {
         reply(w, issue, "Green.");
         assertThat(w.repo.tip(BRANCH)).isEmpty();
 
-        w.pin(issue, state -> state.putNull("pr_number")); reply(w, issue, CONTINUE);
+        w.pin(issue, state -> state.putNull("pr_number"));
+        reply(w, issue, CONTINUE);
         w.repo.merge(w.pull(issue));
         w.fail(request -> request.path().endsWith("/pulls/2"), Fault.of(403, "Resource not accessible"));
         w.tick();

@@ -77,7 +77,7 @@ record Readiness(Pass pass) {
     /** Each trusted reviewer's last word on this head. */
     private Collection<Review.State> opinions(String head) {
         var latest = new HashMap<String, Review.State>();
-        pass.reviews().stream()
+        pass.view().reviews(pass.pull()).stream()
                 .filter(review -> review.commit().equals(head)
                         && review.state() != Review.State.COMMENTED
                         && review.state() != Review.State.OTHER)

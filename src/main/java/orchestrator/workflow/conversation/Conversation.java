@@ -225,9 +225,9 @@ public final class Conversation {
         var comments = switch (surface) {
             case ISSUE -> pass.thread(pass.number()).stream().filter(comment -> !ours(comment));
             case PULL -> pass.thread(pass.pull().number()).stream().filter(comment -> !ours(comment));
-            case INLINE -> pass.inlineComments().stream();
+            case INLINE -> pass.view().inlineComments(pass.pull()).stream();
             case REVIEW ->
-                pass.reviews().stream()
+                pass.view().reviews(pass.pull()).stream()
                         .filter(review -> review.state() == Review.State.CHANGES_REQUESTED
                                 || review.state() == Review.State.COMMENTED)
                         .map(Review::summary)

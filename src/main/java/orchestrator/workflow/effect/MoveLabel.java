@@ -42,7 +42,7 @@ public record MoveLabel(List<String> from, Label to) implements Effect {
             github.removeLabel(pass.number(), to.wireName());
             throw new Overtaken("a person set another label");
         }
-        pass.noteLabels(labels);
+        pass.view().noteLabels(labels);
         removeOld(pass);
     }
 
@@ -60,7 +60,7 @@ public record MoveLabel(List<String> from, Label to) implements Effect {
                 moved = true;
             }
         }
-        pass.noteLabels(labels);
+        pass.view().noteLabels(labels);
         if (moved) {
             LOG.info("{}: {}", pass, to.wireName());
             pass.emit(new Event.StageEnter());

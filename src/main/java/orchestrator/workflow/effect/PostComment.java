@@ -76,7 +76,7 @@ public record PostComment(int on, String text, String receipt, Purpose purpose) 
             }
             case NOTICE -> {
                 // A reply may have landed just below the notice.
-                pass.rereadThread();
+                pass.view().rereadThread();
                 pass.conversation().readOwnComments();
                 if (pass.wears(Label.IN_REVIEW) && state.has(Keys.PULL)) {
                     pass.conversation().carryPullWatermark();

@@ -45,7 +45,7 @@ public record Push(String branch, String commit, String lease, String checkout, 
         }
         var worktree = pass.checkouts().worktree();
         var redirect = Threads.IO.submit(() -> pass.project().git().remote().redirectingSetting(worktree));
-        pass.lookAgain();
+        pass.lookAgainAtIssue();
         pass.noteWrite();
         if (pull != 0 && !pass.pull(pull).open()) {
             throw new Overtaken("the pull request has ended");
@@ -130,7 +130,7 @@ public record Push(String branch, String commit, String lease, String checkout, 
                 state.set(Keys.PUSHED_OVER, lease);
             }
             state.set(Keys.PUSHED_TO, pull);
-            pass.notePull(pull, old -> old.head().equals(lease) ? old.at(commit) : old);
+            pass.view().notePull(pull, old -> old.head().equals(lease) ? old.at(commit) : old);
         }
         new MoveCheckout(checkout, commit).perform(pass);
     }
