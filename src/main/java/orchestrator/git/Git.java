@@ -36,6 +36,8 @@ public record Git(Path directory, Map<String, String> environment) {
             attributesFile = /dev/null
             quotePath = false
             fsmonitor = false
+            [advice]
+            graftFileDeprecated = false
             [gc]
             auto = 0
             [maintenance]

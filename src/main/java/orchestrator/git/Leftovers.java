@@ -61,26 +61,13 @@ public record Leftovers(Clone repository) {
 
     /** Whether any working tree of the clone but these is on the branch, or is rebasing it. */
     public boolean checkedOutBeyond(List<Worktree> these, String branch) {
-        var ours = these.stream().map(Worktree::adminDir).toList();
-        var linked = Disk.list(repository.gitDir().resolve("worktrees")).stream()
-                .filter(dir -> !ours.contains(dir) && !abandoned(dir));
-        return Stream.concat(Stream.of(repository.gitDir()), linked)
-                .flatMap(dir -> Stream.of("HEAD", "rebase-merge/head-name", "rebase-apply/head-name")
-                        .flatMap(name -> Disk.read(dir.resolve(name)).stream()))
-                .anyMatch(head -> head.strip().replaceFirst("^ref: ", "").equals("refs/heads/" + branch));
+        return Registration.checkedOutBeyond(
+                repository.gitDir(), these.stream().map(Worktree::adminDir).toList(), "refs/heads/" + branch);
     }
 
     /** Deletes the local branch only if it still stands on the commit. */
     public void deleteBranch(String branch, String commit) {
         repository.git().run("update-ref", "--no-deref", "-d", "refs/heads/" + branch, commit);
-    }
-
-    /** Its folder was deleted by hand. A locked one may only be on a disk that is not mounted. */
-    private static boolean abandoned(Path adminDir) {
-        return !Files.exists(adminDir.resolve("locked"))
-                && Disk.read(adminDir.resolve("gitdir"))
-                        .filter(dotGit -> Files.notExists(adminDir.resolve(dotGit.strip())))
-                        .isPresent();
     }
 
     private static Stream<String> files(Worktree checkout, String... options) {

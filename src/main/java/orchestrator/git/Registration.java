@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import orchestrator.text.Digest;
@@ -38,13 +39,20 @@ record Registration(Path gitDir, Path worktree) {
                 .map(line -> line.substring(41, 81));
     }
 
-    /** Whether another working tree of the clone has the branch checked out. */
+    /** Whether another working tree of the clone is on the branch, or is rebasing it. */
     boolean checkedOutElsewhere(String ref) {
-        var linked = Disk.list(gitDir.resolve("worktrees")).stream()
-                .filter(dir -> linkedFrom(dir).filter(dotGit -> !isOurs(dotGit)).isPresent());
+        return checkedOutBeyond(
+                gitDir, Stream.concat(dir().stream(), recorded()).toList(), ref);
+    }
+
+    /** The same for any working tree but those with these folders in the clone. */
+    static boolean checkedOutBeyond(Path gitDir, List<Path> ours, String ref) {
+        var linked =
+                Disk.list(gitDir.resolve("worktrees")).stream().filter(dir -> !ours.contains(dir) && !abandoned(dir));
         return Stream.concat(Stream.of(gitDir), linked)
-                .flatMap(dir -> Disk.read(dir.resolve("HEAD")).stream())
-                .anyMatch(head -> head.strip().equals("ref: " + ref));
+                .flatMap(dir -> Stream.of("HEAD", "rebase-merge/head-name", "rebase-apply/head-name")
+                        .flatMap(name -> Disk.read(dir.resolve(name)).stream()))
+                .anyMatch(head -> head.strip().replaceFirst("^ref: ", "").equals(ref));
     }
 
     /** Moves the folder out of the way, whole, and gives its new place. */
@@ -96,6 +104,14 @@ record Registration(Path gitDir, Path worktree) {
         return Disk.read(dir.resolve("gitdir"))
                 .map(text -> dir.resolve(text.strip()))
                 .filter(Files::exists);
+    }
+
+    /** Its folder was deleted by hand, or never linked. A locked one may only be on a disk that is not mounted. */
+    private static boolean abandoned(Path dir) {
+        return !Files.exists(dir.resolve("locked"))
+                && Disk.read(dir.resolve("gitdir"))
+                        .map(dotGit -> Files.notExists(dir.resolve(dotGit.strip())))
+                        .orElse(true);
     }
 
     private boolean isOurs(Path dotGit) {

@@ -103,6 +103,17 @@ class CheckoutsHealTest {
     }
 
     @Test
+    void aBranchThatAPersonIsRebasingCountsAsCheckedOut() {
+        var worktree = site.worktree(clone);
+        sh(
+                site.root,
+                "git checkout -q --ignore-other-worktrees " + Site.BRANCH
+                        + "; GIT_SEQUENCE_EDITOR='echo break >' git rebase -q -i HEAD");
+
+        assertThat(worktree.checkedOutElsewhere()).isTrue();
+    }
+
+    @Test
     void aBranchThatAPersonHasCheckedOutOutlivesItsWorktree() {
         var worktree = site.worktree(clone);
         assertThat(worktree.checkedOutElsewhere()).isFalse();
