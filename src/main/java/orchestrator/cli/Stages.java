@@ -6,6 +6,7 @@ import orchestrator.stage.Documenting;
 import orchestrator.stage.Implementing;
 import orchestrator.stage.Pickup;
 import orchestrator.stage.base.BaseRefresh;
+import orchestrator.stage.base.LandedRebase;
 import orchestrator.stage.base.ResolvingConflict;
 import orchestrator.stage.fixing.Fixing;
 import orchestrator.stage.guard.CommandHints;
@@ -42,6 +43,7 @@ final class Stages {
                         new Seed(),
                         new HeldLabel(),
                         new Inheritance(),
+                        new LandedRebase(),
                         new SnapshotReuse(),
                         new HandOver()),
                 new BaseRefresh(),

@@ -1,5 +1,7 @@
 package orchestrator.git;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
@@ -101,24 +103,6 @@ public final class History {
         });
     }
 
-    /** Whether each commit that the tip adds to the others is in the head, as it is or as a rebase made it anew. */
-    public boolean carries(String head, String tip, List<String> others) {
-        return authorships(head, others).containsAll(authorships(tip, others));
-    }
-
-    private List<String> authorships(String head, List<String> others) {
-        return walk(walk -> {
-            walk.markStart(parse(walk, head));
-            for (var other : others) {
-                walk.markUninteresting(parse(walk, other));
-            }
-            return StreamSupport.stream(walk.spliterator(), false)
-                    .filter(commit -> commit.getParentCount() < 2)
-                    .map(commit -> commit.getAuthorIdent().toExternalString() + commit.getShortMessage())
-                    .toList();
-        });
-    }
-
     public List<Commit> latest(String head, int most) {
         return walk(walk -> {
             walk.markStart(parse(walk, head));
@@ -136,7 +120,10 @@ public final class History {
 
     private <T> T walk(Walk<T> reading) {
         try (var walk = new RevWalk(repository)) {
-            return Disk.unchecked(() -> reading.over(walk));
+            return reading.over(walk);
+        } catch (IOException | org.eclipse.jgit.errors.RevWalkException e) {
+            throw new GitFailure("the clone's history cannot be read: "
+                    + requireNonNullElse(e.getCause(), e).getMessage());
         }
     }
 

@@ -78,33 +78,31 @@ public record Evidence(
         return requireNonNullElse(commands, List.of());
     }
 
+    /** The key of the review that evidence from this source answers for. */
+    public Key<Subject> reviewKey() {
+        return source == Source.REVIEWER_REPORTED ? Keys.RETURNED_SUBJECT : Keys.REVIEW_SUBJECT;
+    }
+
     /** Whether it answers for another commit than the one that its commands ran on. */
     public boolean carried() {
         return !sha.equals(tested);
     }
 
     public Evidence settled(String digest, @Nullable Long commentId) {
-        return new Evidence(
-                repo,
-                pr,
-                branch,
-                sha,
-                requirements,
-                receipt,
-                revision,
-                subject,
-                source,
-                tested,
-                tree,
-                context,
-                null,
-                null,
-                digest,
-                commentId,
-                Ran.allPassed(ran()));
+        return copy(null, null, digest, commentId, Ran.allPassed(ran()));
     }
 
     public Evidence with(List<Ran> transcript) {
+        return copy(transcript, copiedFrom, content, comment, passed);
+    }
+
+    /** The same binding, with what changes when it is posted. */
+    private Evidence copy(
+            @Nullable List<Ran> ran,
+            @Nullable String from,
+            @Nullable String digest,
+            @Nullable Long id,
+            @Nullable Boolean ok) {
         return new Evidence(
                 repo,
                 pr,
@@ -118,10 +116,10 @@ public record Evidence(
                 tested,
                 tree,
                 context,
-                transcript,
-                copiedFrom,
-                content,
-                comment,
-                passed);
+                ran,
+                from,
+                digest,
+                id,
+                ok);
     }
 }

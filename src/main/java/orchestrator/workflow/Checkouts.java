@@ -56,6 +56,18 @@ public record Checkouts(Pass pass) {
         return head;
     }
 
+    /**
+     * Starts the pass over unless the pull request is still as it was read. What moved the base, or took the branch
+     * away, may be its own merge, which a reading from just before does not show.
+     */
+    public void confirmPull() {
+        var known = pass.pull();
+        var now = pass.project().github().pull(known.number());
+        if (!now.open() || !(now.head().equals(known.head()) || pass.state().holds(Keys.PUSHED_OVER, now.head()))) {
+            throw new Superseded("the pull request was merged, closed or pushed to");
+        }
+    }
+
     /** The commit of the checkout, or of its branch, when the base lacks it. */
     public Optional<String> work() {
         var worktree = worktree();

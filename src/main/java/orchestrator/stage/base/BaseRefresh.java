@@ -16,8 +16,8 @@ import orchestrator.workflow.FixRound;
 import orchestrator.workflow.Guard;
 import orchestrator.workflow.Pass;
 import orchestrator.workflow.Step;
-import orchestrator.workflow.Superseded;
-import orchestrator.workflow.report.Approval;
+import orchestrator.workflow.effect.ResumeRebase;
+import orchestrator.workflow.report.RewriteDebts;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -48,6 +48,15 @@ public final class BaseRefresh implements Guard {
             beforePullRequest(pass);
             return Optional.empty();
         }
+        return follow(pass, 1);
+    }
+
+    /**
+     * Rebases the pull request, if it is behind the base and nothing stands in the way.
+     *
+     * @param nth counts the rebases in a row with no review between them
+     */
+    static Optional<Step> follow(Pass pass, int nth) {
         var checkouts = pass.checkouts();
         return peopleAreWaiting(pass)
                         || pass.history().contains(checkouts.pullHead(), checkouts.base())
@@ -55,7 +64,7 @@ public final class BaseRefresh implements Guard {
                         || checkouts.catchUp() != Checkouts.Position.LEVEL
                         || !clean(checkouts.open())
                 ? Optional.empty()
-                : Optional.of(rebase(pass));
+                : Optional.of(rebase(pass, nth));
     }
 
     /** Whether nothing that is on record about the present head would be voided by rewriting it. */
@@ -81,7 +90,11 @@ public final class BaseRefresh implements Guard {
 
     /** People come first: however often the base moves, their words reach the developer. */
     private static boolean peopleAreWaiting(Pass pass) {
-        return pass.conversation().unread().hasWords() || pass.conversation().drifted();
+        // These stages read nothing while a rewritten head lacks its report, so waiting for them would never end.
+        boolean deaf = pass.state().has(Keys.REWRITE_DEBT) && pass.wears(Label.DOCUMENTING, Label.IN_REVIEW);
+        return !deaf
+                && (pass.conversation().unread().hasWords()
+                        || pass.conversation().drifted());
     }
 
     /** Nothing is published yet, so the rebase is local. One that conflicts waits for the pull request. */
@@ -118,18 +131,14 @@ public final class BaseRefresh implements Guard {
                 : Optional.empty();
     }
 
-    private static Step rebase(Pass pass) {
+    private static Step rebase(Pass pass, int nth) {
         var head = pass.pull().head();
         var base = pass.checkouts().base();
         pass.state().unparkPing();
         var rebase = pass.checkouts().open().trial(base);
+        pass.checkouts().confirmPull();
         if (rebase instanceof Worktree.Rebase.Clean clean && !clean.commit().equals(base)) {
-            return publish(pass, head, clean.commit());
-        }
-        // What moved the base may be this pull request's own merge, just after we read it as open.
-        pass.reread();
-        if (!pass.pull().open() || !pass.pull().head().equals(head)) {
-            throw new Superseded("the pull request was merged, closed or pushed to");
+            return publish(pass, new LandedRebase.Landing(head, clean.commit(), base, nth));
         }
         if (rebase instanceof Worktree.Rebase.Conflicted conflicted) {
             pass.state().set(Keys.CONFLICT_FROM, head);
@@ -154,24 +163,17 @@ public final class BaseRefresh implements Guard {
                                         : ResolvingConflict.NOTHING_LEFT));
     }
 
-    private static Step publish(Pass pass, String head, String rebased) {
-        var debt = pass.reports().oweForRewrite(rebased);
-        var candidate = Candidate.of(rebased, head)
-                .rewriting(head)
+    private static Step publish(Pass pass, LandedRebase.Landing rebase) {
+        var candidate = Candidate.of(rebase.head(), rebase.from())
+                .rewriting(rebase.from())
                 .refusedAs(Park.AUTO_BASE_REBASE_PUSH_FAILED)
-                .owing(debt.andThen(Approval::voidForNewHead).andThen(FixRound::forget));
-        var facts = pass.facts(rebased);
-        var announced = Step.none()
-                .sayOnPull(
-                        ":arrows_counterclockwise: Rebased onto `%s` as %s. The new head gets its own report and review."
-                                .formatted(pass.project().target().baseBranch(), rebased))
-                .emit(new Event.BaseRebased(
-                        new Event.PullFacts(facts.prNumber(), rebased, 0, facts.retryCount(), facts.conflictRound()),
-                        "auto_clean_rebase"));
-        return pass.publisher()
-                .publish(
-                        candidate,
-                        (pass.wears(Label.VALIDATING) ? announced : announced.moveTo(Label.VALIDATING)).again());
+                .owing(state -> {
+                    state.set(LandedRebase.LANDED, rebase);
+                    state.get(Late.FROZEN).ifPresent(held -> state.set(RewriteDebts.HELD_REBASE, rebase.head()));
+                });
+        return Step.none()
+                .then(new ResumeRebase(rebase.head()))
+                .then(pass.publisher().publish(candidate, Step.none().again()));
     }
 
     private static Step toConflict(Pass pass, String why) {

@@ -9,9 +9,7 @@ import java.util.function.Supplier;
 import orchestrator.agent.Ending;
 import orchestrator.config.Setting;
 import orchestrator.event.Event;
-import orchestrator.git.GitFailure;
 import orchestrator.git.Worktree;
-import orchestrator.github.Comment;
 import orchestrator.stage.base.Rounds.Outcome;
 import orchestrator.state.Keys;
 import orchestrator.state.Park;
@@ -35,17 +33,24 @@ public final class ResolvingConflict implements Stage {
     @Override
     public Step next(Pass pass) {
         pass.state().unparkPing();
-        try {
-            pass.checkouts().pullHead();
-            pass.checkouts().base();
-        } catch (GitFailure e) {
-            return parkOnReading(pass, Park.FETCH_FAILED, "I could not fetch `" + pass.branch() + "` and its base.", e);
-        }
-        try {
-            return place(pass);
-        } catch (GitFailure e) {
-            return parkOnReading(pass, Park.UNREADABLE_WORKTREE, "I could not read the checkout.", e);
-        }
+        var parks = pass.parks();
+        return parks.afterGit(
+                () -> fetch(pass),
+                Park.FETCH_FAILED,
+                "I could not fetch `" + pass.branch() + "` and its base.",
+                fetched -> parks.afterGit(
+                        () -> Placement.local(pass),
+                        Park.UNREADABLE_HEAD,
+                        "I could not read the checkout's HEAD.",
+                        local -> parks.afterGit(
+                                () -> Placement.of(pass, local),
+                                Park.UNREADABLE_DIVERGENCE,
+                                "I could not compare the checkout with the pull request.",
+                                placement -> parks.afterGit(
+                                        () -> place(pass, placement),
+                                        Park.UNREADABLE_WORKTREE,
+                                        "I could not read the checkout.",
+                                        step -> step))));
     }
 
     @Override
@@ -53,7 +58,8 @@ public final class ResolvingConflict implements Stage {
         var developer = pass.developer();
         var worktree = pass.checkouts().open();
         boolean reports = run.task() == Task.DRIFT || pass.reports().owed();
-        if (run.ended(Ending.TIMED_OUT, Ending.OUT_OF_QUOTA, Ending.PROVIDER_FAILED, Ending.SIGNED_OUT)) {
+        boolean cutOff = run.ended(Ending.OUT_OF_QUOTA, Ending.PROVIDER_FAILED, Ending.SIGNED_OUT);
+        if (run.ended(Ending.TIMED_OUT) || (cutOff && (reports || worktree.rebasing() || !developer.tidy()))) {
             if (reports
                     && run.committed()
                     && (!run.ended(Ending.TIMED_OUT) || pass.reports().owed())) {
@@ -69,6 +75,7 @@ public final class ResolvingConflict implements Stage {
         var delivery = new Rounds(pass).delivery(Outcome.DRIFT_RESOLVED);
         boolean unpushed = delivery.unpushed();
         if (unpushed && pass.history().contains(pass.checkouts().base(), head)) {
+            pass.checkouts().confirmPull();
             return parkEmptied(pass);
         }
         var builtOn = Placement.replaceable(pass, run);
@@ -79,21 +86,27 @@ public final class ResolvingConflict implements Stage {
             }
             return delivery.after(builtOn(run, builtOn));
         }
-        boolean resolved = unpushed
-                && (run.committed()
-                        || pass.history().contains(head, pass.checkouts().base()));
-        return resolved
+        // Skipping the last conflicted commit ends the rebase where the run found HEAD.
+        return unpushed && (run.committed() || run.task() == Task.CONFLICT)
                 ? developer
                         .parkIfUntidy(Park.UNTIDY_RUN)
                         .orElseGet(() -> new Rounds(pass).publish(Candidate.of(head, builtOn), Outcome.AGENT_RESOLVED))
                 : developer.parkOn(run);
     }
 
-    private static Step place(Pass pass) {
+    private static String fetch(Pass pass) {
+        try {
+            pass.checkouts().pullHead();
+            return pass.checkouts().base();
+        } finally {
+            pass.checkouts().confirmPull();
+        }
+    }
+
+    private static Step place(Pass pass, Placement placement) {
         var state = pass.state();
-        var placement = Placement.of(pass);
         if (placement == Placement.OVERTAKEN) {
-            return overtaken(pass);
+            return parkOvertaken(pass);
         }
         var worktree = pass.checkouts().open();
         boolean level = placement == Placement.LEVEL && !worktree.rebasing();
@@ -101,7 +114,7 @@ public final class ResolvingConflict implements Stage {
         if (settled.isPresent()) {
             return settled.get();
         }
-        if (pass.conversation().edited() && (state.parked() || placement == Placement.LEVEL)) {
+        if (pass.conversation().edited() && placement == Placement.LEVEL) {
             return resuming(
                     pass,
                     () -> pass.developer()
@@ -125,20 +138,14 @@ public final class ResolvingConflict implements Stage {
         return level ? attempt(pass) : recover(pass);
     }
 
-    /** Nothing runs over someone's push until a person, told of it, asks the developer to take it in. */
-    private static Step overtaken(Pass pass) {
-        var told = Placement.told(pass);
-        long since = told.map(Comment::id).orElse(0L);
-        var input = pass.conversation().unread();
-        boolean known = told.isPresent() || pass.state().parked(Park.DIVERGED_BRANCH);
-        if (!known || !(pass.state().parked() || input.hasWords())) {
-            return pass.parks()
-                    .park(
-                            Park.DIVERGED_BRANCH,
-                            Placement.overtakenNotice(pass),
-                            "Reply here, and the developer will take their commits in and go on with the rebase.");
-        }
-        return input.items().stream().anyMatch(item -> item.comment().id() > since) ? await(pass) : Step.none();
+    /** Whatever this stage makes is force-pushed, so nothing runs over someone's push, not even on a reply. */
+    private static Step parkOvertaken(Pass pass) {
+        return pass.parks()
+                .parkOnce(
+                        Park.DIVERGED_BRANCH,
+                        "The pull request is at " + pass.pull().head()
+                                + ", which the checkout lacks: someone has pushed to it. I have overwritten nothing.",
+                        "Change the label to `workflow:validating` and reply here, and the developer will take their commits in. Or bring them into the issue's worktree yourself, and then reply.");
     }
 
     private static Step await(Pass pass) {
@@ -151,6 +158,9 @@ public final class ResolvingConflict implements Stage {
 
     private static Step onReply(Pass pass, Input input, String prompt, String promptWithReport) {
         boolean reports = pass.reports().owed();
+        var read = input.hasWords() || reports ? input.quoted() : input.leadingControls();
+        // Only the drift prompt shows an edit, so after the other one it is still to be answered.
+        var quoted = pass.conversation().edited() && !reports ? read.commentsOnly() : read;
         return resuming(
                 pass,
                 () -> pass.developer()
@@ -158,7 +168,7 @@ public final class ResolvingConflict implements Stage {
                                 Task.REPLY,
                                 reports ? promptWithReport : prompt,
                                 Map.of("replies", Text.blockquote(input.text()), "pull_comments", ""),
-                                input.hasWords() || reports ? input.quoted() : input.leadingControls()));
+                                quoted));
     }
 
     /** A dirty tree is the developer's to tidy, but it is not resumed over one that can't be read. */
@@ -260,15 +270,6 @@ public final class ResolvingConflict implements Stage {
     private static boolean reportIsOfHead(Pass pass) {
         return pass.state().get(Rounds.REPORTED).stream()
                 .allMatch(pass.checkouts().open().head()::equals);
-    }
-
-    /** A park that waits for a person stays as it is, and so does their reply. */
-    private static Step parkOnReading(Pass pass, Park park, String notice, GitFailure failure) {
-        if (pass.state().parked()) {
-            throw failure;
-        }
-        return pass.parks()
-                .park(park, Text.paragraphs(notice, pass.quoting().output(String.valueOf(failure.getMessage()))));
     }
 
     private static Step parkOpenRebase(Pass pass, String words) {

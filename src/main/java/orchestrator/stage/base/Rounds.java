@@ -6,14 +6,14 @@ import orchestrator.event.Event;
 import orchestrator.state.Key;
 import orchestrator.state.Keys;
 import orchestrator.state.Label;
+import orchestrator.state.Park;
 import orchestrator.state.PinnedState;
 import orchestrator.text.Text;
 import orchestrator.workflow.Candidate;
 import orchestrator.workflow.Delivery;
-import orchestrator.workflow.FixRound;
 import orchestrator.workflow.Pass;
 import orchestrator.workflow.Step;
-import orchestrator.workflow.report.Approval;
+import orchestrator.workflow.report.RewriteDebts;
 
 /** Publishes what the conflict stage made, and counts the round once it is on the pull request. */
 record Rounds(Pass pass) {
@@ -21,6 +21,9 @@ record Rounds(Pass pass) {
     static final Key<String> RESUMED_FROM = Key.commit("conflict_resume_from_sha");
 
     static final Key<String> REPORTED = Key.commit("conflict_resume_to_sha");
+
+    /** Leftover commits that were pushed, or held by the size gate, ahead of the round's own rebase. */
+    private static final Key<String> PREAMBLE = Key.commit("conflict_preamble_sha");
 
     /** How a round ended. */
     enum Outcome {
@@ -35,13 +38,12 @@ record Rounds(Pass pass) {
         }
     }
 
-    /** Pushes a rewrite that no report covers yet. */
+    /** Pushes a rewrite that no report covers yet. The next step finds it {@link #settled}, as after an adjudication. */
     Step publish(Candidate candidate, Outcome outcome) {
-        var commit = candidate.commit();
         return pass.publisher()
                 .publish(
-                        candidate.owing(pass.reports().oweForRewrite(commit).andThen(settling(commit, outcome))),
-                        afterPush(commit, outcome));
+                        candidate.owing(settling(candidate.commit(), outcome)),
+                        Step.none().again());
     }
 
     /** For work that comes with a report. A commit ends the round; a report alone or an ACK leaves the rebase to do. */
@@ -72,23 +74,32 @@ record Rounds(Pass pass) {
         });
     }
 
-    /** Counts a round whose push landed without it, as after an adjudication. */
+    /** Notes the report that our push is owed, and counts the round if that push ended one. */
     Optional<Step> settled() {
         var state = pass.state();
         var head = pass.pull().head();
-        if (!state.holds(Keys.CONFLICT_SETTLED, head)) {
+        boolean ends = state.holds(Keys.CONFLICT_SETTLED, head);
+        if (!ends && !state.holds(PREAMBLE, head)) {
             return Optional.empty();
         }
         var outcome = state.get(Keys.CONFLICT_OUTCOME).orElse(Outcome.RECOVERED_PUSH.wireName());
-        if (!state.has(Keys.REWRITE_DEBT)
-                && state.holds(Keys.PUSHED, head)
-                && !outcome.equals(Outcome.DRIFT_RESOLVED.wireName())) {
-            state.get(Keys.PUSHED_OVER)
-                    .ifPresent(replaced -> state.set(
-                            Keys.REWRITE_DEBT,
-                            new Keys.RewriteDebt(pass.pull().number(), pass.branch(), replaced, head)));
+        boolean reported = (ends && outcome.equals(Outcome.DRIFT_RESOLVED.wireName()))
+                || state.get(Keys.REPORT)
+                        .filter(report -> report.sha().equals(head))
+                        .isPresent();
+        var debts = new RewriteDebts(pass);
+        var debt = state.get(Keys.PUSHED_OVER)
+                .filter(replaced -> state.holds(Keys.PUSHED, head) && !reported)
+                .map(replaced -> debts.owe(replaced, head));
+        if (debt.isPresent() && !debts.fit(debt.get())) {
+            return Optional.of(pass.parks().park(Park.UNRECORDED_REPORT_DEBT, RewriteDebts.noRoom(head)));
         }
-        return Optional.of(pass.reports().publish(head).then(handOn(head, outcome)));
+        debt.ifPresent(owed -> owed.accept(state));
+        state.clear(PREAMBLE);
+        return Optional.of(
+                ends
+                        ? pass.reports().publish(head).then(handOn(head, outcome))
+                        : Step.none().again());
     }
 
     Step handOn(String head, String outcome) {
@@ -99,10 +110,14 @@ record Rounds(Pass pass) {
                     state.increment(Keys.CONFLICT_ROUND);
                     state.set(Keys.LAST_CONFLICT_RESOLVED_AT, now);
                     state.clear(
-                            Keys.CONFLICT_SETTLED, Keys.CONFLICT_OUTCOME, Keys.CONFLICT_FROM, RESUMED_FROM, REPORTED);
+                            Keys.CONFLICT_SETTLED,
+                            Keys.CONFLICT_OUTCOME,
+                            Keys.CONFLICT_FROM,
+                            RESUMED_FROM,
+                            REPORTED,
+                            PREAMBLE);
                     state.unpark();
-                    Approval.voidForNewHead(state);
-                    FixRound.forget(state);
+                    RewriteDebts.reviewAfresh(state);
                 })
                 .moveTo(Label.VALIDATING)
                 .emit(new Event.ConflictRound(
@@ -124,6 +139,8 @@ record Rounds(Pass pass) {
             if (ends) {
                 state.set(Keys.CONFLICT_SETTLED, commit);
                 state.set(Keys.CONFLICT_OUTCOME, outcome.wireName());
+            } else {
+                state.set(PREAMBLE, commit);
             }
         };
     }

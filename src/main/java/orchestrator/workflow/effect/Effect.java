@@ -20,6 +20,7 @@ public sealed interface Effect
                 MoveLabel,
                 CloseIssue,
                 Push,
+                ResumeRebase,
                 OpenPull,
                 PublishReport,
                 PublishEvidence,

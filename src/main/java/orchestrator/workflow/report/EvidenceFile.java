@@ -10,6 +10,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import orchestrator.config.Setting;
+import orchestrator.github.Comment;
 import orchestrator.state.Evidence;
 import orchestrator.state.Keys;
 import orchestrator.state.PinnedState;
@@ -33,6 +34,8 @@ public record EvidenceFile(Pass pass) {
         ABANDONED
     }
 
+    private record Tested(String commit, String tree) {}
+
     /** Binds evidence to the verify settings, so that changing them voids it. */
     public static String context(List<String> commands, Duration timeout) {
         return Digest.sha256(CanonicalJson.compact(Json.tree(
@@ -50,7 +53,7 @@ public record EvidenceFile(Pass pass) {
             Evidence.Source source,
             List<Evidence.Ran> commands,
             @Nullable String copiedFrom) {
-        return mint(subject, head, source, commands, copiedFrom, 0);
+        return mint(subject, tested(subject), head, source, commands, copiedFrom, 0);
     }
 
     /** The evidence, answering for a rewritten head: the verify gate's run if there is one, else its own commands. */
@@ -58,14 +61,37 @@ public record EvidenceFile(Pass pass) {
         var subject = from.subject();
         return Optional.of(gateRun)
                 .filter(ran -> !ran.isEmpty())
-                .flatMap(ran -> mint(subject, head, Evidence.Source.ORCHESTRATOR_EXECUTED, ran, null, from.revision()))
-                .or(() -> mint(subject, head, from.source(), from.ran(), from.receipt(), from.revision()))
-                .filter(carried ->
-                        carried.tree().equals(pass.history().commit(head).tree()));
+                .flatMap(ran -> mint(
+                        subject,
+                        tested(subject),
+                        head,
+                        Evidence.Source.ORCHESTRATOR_EXECUTED,
+                        ran,
+                        null,
+                        from.revision()))
+                .or(() -> copy(from, subject, head))
+                .filter(this::hasItsTree);
+    }
+
+    /** The evidence's own commands, answering for a review of a head with the same tree. */
+    public Optional<Evidence> copy(Evidence from, Subject subject, String head) {
+        return mint(
+                subject,
+                new Tested(from.tested(), from.tree()),
+                head,
+                from.source(),
+                from.ran(),
+                from.receipt(),
+                from.revision());
+    }
+
+    private Tested tested(Subject subject) {
+        return new Tested(subject.sha(), pass.history().commit(subject.sha()).tree());
     }
 
     private Optional<Evidence> mint(
             Subject subject,
+            Tested tested,
             String head,
             Evidence.Source source,
             List<Evidence.Ran> commands,
@@ -83,8 +109,8 @@ public record EvidenceFile(Pass pass) {
                 revision,
                 subject,
                 source,
-                subject.sha(),
-                pass.history().commit(subject.sha()).tree(),
+                tested.commit,
+                tested.tree,
                 context(),
                 commands,
                 copiedFrom,
@@ -112,16 +138,20 @@ public record EvidenceFile(Pass pass) {
                 covers);
     }
 
-    /** The current evidence with its commands, if it is the latest and its artifact reads back as it was posted. */
-    public Optional<Evidence> intact() {
+    /** The current evidence, if no later revision is spent and the handoff names it. */
+    public Optional<Evidence> latest() {
         var state = pass.state();
         return state.get(Keys.EVIDENCE)
                 .filter(evidence -> state.holds(Keys.PULL, evidence.pr())
                         && state.count(Keys.EVIDENCE_REVISION) <= evidence.revision())
                 .filter(evidence -> state.get(Keys.EVIDENCE_HANDOFF)
                         .filter(handoff -> handoff.receipt().equals(evidence.receipt()))
-                        .isPresent())
-                .flatMap(this::readBack);
+                        .isPresent());
+    }
+
+    /** The same with its commands, if its artifact reads back as it was posted. */
+    public Optional<Evidence> intact() {
+        return latest().flatMap(this::readBack);
     }
 
     /** Whether a verdict's subject, and the evidence that it claims, are as they were. */
@@ -143,28 +173,47 @@ public record EvidenceFile(Pass pass) {
                 || evidence.source() == Evidence.Source.ORCHESTRATOR_EXECUTED
                 || records()
                         .filter(source -> source.revision() < evidence.revision()
-                                && source.subject().equals(evidence.subject())
+                                && source.tested().equals(evidence.tested())
                                 && digest.equals(source.content()))
                         .anyMatch(source -> readBack(source).isPresent());
     }
 
-    /** Whether the records show that our squash turned the one commit into the other. */
+    /** Whether the records show that our squash turned the commit of the present report into this one. */
     public boolean squashed(String approved, String head) {
-        return records()
-                .anyMatch(evidence -> evidence.subject().sha().equals(approved)
-                        && evidence.tested().equals(approved)
-                        && evidence.sha().equals(head));
+        var report = pass.state().get(Keys.REPORT).filter(posted -> posted.sha().equals(approved));
+        return Stream.concat(pass.state().get(Keys.EVIDENCE_PENDING).stream(), records())
+                .filter(carry ->
+                        carry.subject().sha().equals(approved) && carry.sha().equals(head))
+                .filter(carry -> report.filter(posted -> posted.pr() == carry.pr()
+                                && posted.branch().equals(carry.branch())
+                                && posted.requirements().equals(carry.requirements()))
+                        .isPresent())
+                .anyMatch(carry -> carry.subject().covers(report) && hasItsTree(carry));
     }
 
-    private Stream<Evidence> records() {
+    /** A commit that was rewritten on another host is not here to be read, and then our record of it has to do. */
+    boolean hasItsTree(Evidence evidence) {
+        var history = pass.history();
+        return Stream.of(evidence.tested(), evidence.sha())
+                .filter(history::has)
+                .allMatch(commit -> history.commit(commit).tree().equals(evidence.tree()));
+    }
+
+    /** The current evidence and its history. */
+    Stream<Evidence> records() {
         var state = pass.state();
         return Stream.concat(
                 state.get(Keys.EVIDENCE).stream(),
                 state.list(Keys.EVIDENCE_HISTORY).stream().flatMap(old -> Json.read(old, Evidence.class).stream()));
     }
 
-    private Optional<Evidence> readBack(Evidence recorded) {
-        return pass.said(recorded.pr(), ArtifactComment.searchPrefix(recorded.receipt()))
+    /** Our comment under the evidence's receipt. */
+    public Optional<Comment> artifact(Evidence evidence) {
+        return pass.said(evidence.pr(), ArtifactComment.searchPrefix(evidence.receipt()));
+    }
+
+    Optional<Evidence> readBack(Evidence recorded) {
+        return artifact(recorded)
                 .flatMap(comment -> ArtifactComment.read(recorded, comment.body()))
                 .filter(read -> Objects.equals(recorded.passed(), Evidence.Ran.allPassed(read.ran())));
     }
@@ -173,22 +222,6 @@ public record EvidenceFile(Pass pass) {
     public Optional<Evidence> of(Subject subject) {
         return intact().filter(evidence ->
                 evidence.subject().equals(subject) && evidence.context().equals(context()));
-    }
-
-    public void settle(Evidence evidence, long comment) {
-        var state = pass.state();
-        retire(state, Retired.SUPERSEDED);
-        state.set(Keys.EVIDENCE, evidence.settled(new ArtifactComment(evidence).digest(), comment));
-        state.set(
-                Keys.EVIDENCE_HANDOFF,
-                new Evidence.Handoff(
-                        evidence.receipt(),
-                        evidence.pr(),
-                        evidence.revision(),
-                        evidence.sha(),
-                        pass.label().orElse(null)));
-        state.set(Keys.EVIDENCE_REVISION, Math.max(evidence.revision(), state.count(Keys.EVIDENCE_REVISION)));
-        state.clear(Keys.EVIDENCE_PENDING);
     }
 
     /** Moves the current evidence, if there is any, into the history. */

@@ -2,11 +2,13 @@ package orchestrator.stage.base;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import orchestrator.demo.Replies;
 import orchestrator.demo.ScriptedAgents;
 import orchestrator.demo.github.Exchange;
-import orchestrator.demo.github.Fault;
 import orchestrator.demo.github.PersonsGit;
 import orchestrator.event.Event;
 import orchestrator.text.Disk;
@@ -113,7 +115,7 @@ class BaseRefreshTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"the base is rewound", "the checkout moves", "the pull request closes"})
+    @ValueSource(strings = {"the base is rewound", "the checkout moves", "a file is edited", "the pull request closes"})
     void aRebaseThatADeadDaemonOwedIsNotPushedOnce(String meanwhile) {
         try (var pr = new OpenPullRequest("in_review")) {
             var w = pr.w;
@@ -123,6 +125,7 @@ class BaseRefreshTest {
             switch (meanwhile) {
                 case "the base is rewound" -> w.repo.git.run("update-ref", "refs/heads/main", tip + "^");
                 case "the checkout moves" -> pr.sh("git commit -q --allow-empty -m more");
+                case "a file is edited" -> pr.sh("echo more >> shared.txt");
                 default -> w.repo.setOpen(pr.pull, false);
             }
             w.repo.refsMoved();
@@ -135,29 +138,105 @@ class BaseRefreshTest {
     }
 
     @Test
-    void aPushThatLandsWithItsAnswerLostIsAnnouncedOnceAndItsDebtFollowsTheNextRebase() {
+    void aPushThatLandsAsTheDaemonDiesIsAnnouncedAsFoundAndABaseThatMovedAgainIsFollowedBeforeReview() {
         try (var pr = new OpenPullRequest("in_review")) {
             var w = pr.w;
-            w.script = run -> ScriptedAgents.Reply.saying("").after("kill -TERM $$");
+            pr.interruptRuns();
             pr.moveBase();
-            w.fail(OpenPullRequest::isPush, Fault.ANSWER_LOST);
+            w.dieAt(OpenPullRequest::isPush);
             w.tick();
-            w.heal();
             pr.moveBase();
+            var stages = new ArrayList<String>();
+            w.before(OpenPullRequest::isPush, () -> stages.add(pr.stage()));
             w.tick();
 
             assertThat(pr.onBase()).isTrue();
-            assertThat(w.parked(pr.issue)).isFalse();
+            assertThat(stages).containsExactly("in_review");
+            assertThat(pr.stage()).isEqualTo("validating");
             assertThat(w.said(pr.pull, "Rebased onto")).hasSize(2);
+            assertThat(w.said(pr.pull, "found already pushed")).hasSize(1);
+            assertThat(methods(w)).containsExactly("crash_recovery_relabel_only", "auto_clean_rebase");
             assertThat(pr.pinned("review_round").asInt()).isZero();
-            assertThat(pr.pinned("developer_report_rewrite_debt")
-                            .path("previous_head")
-                            .asText())
-                    .isEqualTo(pr.firstHead);
-            assertThat(pr.pinned("developer_report_rewrite_debt")
-                            .path("rewritten_head")
-                            .asText())
-                    .isEqualTo(pr.pull.head);
+            assertThat(pr.debt()).containsExactly(pr.firstHead, pr.pull.head);
+        }
+    }
+
+    @Test
+    void aBaseThatOnlyAdvancedStillGetsTheOwedPushAndOneThatMovesAtEveryPushCannotPutOffTheReview() {
+        try (var pr = new OpenPullRequest("in_review")) {
+            var w = pr.w;
+            pr.interruptRuns();
+            pr.moveBase();
+            w.dieAt(Exchange::write);
+            w.tick();
+            w.github.faults = request -> {
+                if (OpenPullRequest.isPush(request)) {
+                    pr.moveBase();
+                }
+                return Optional.empty();
+            };
+            w.tick();
+
+            assertThat(methods(w)).containsExactly("crash_recovery_pushed", "auto_clean_rebase", "auto_clean_rebase");
+            assertThat(w.runs).map(AgentRun::toString).containsExactly("dev/validating#1");
+        }
+    }
+
+    @Test
+    void aLandedRebaseWithNoRoomForItsDebtWaitsUnannouncedForRoomAndAReply() {
+        try (var pr = new OpenPullRequest("in_review")) {
+            var w = pr.w;
+            pr.interruptRuns();
+            pr.moveBase();
+            pr.fillPinned(750);
+            w.tick();
+            assertThat(pr.parkReason()).isEqualTo("auto_base_rebase_unrecorded_debt");
+            assertThat(pr.onBase()).isTrue();
+
+            w.pin(pr.issue, state -> state.remove("filler"));
+            w.tick();
+            assertThat(pr.stage()).isEqualTo("in_review");
+            assertThat(pr.pinned("review_round").asInt()).isEqualTo(1);
+            assertThat(w.said(pr.pull, "Rebased onto")).isEmpty();
+
+            w.reply(pr.issue, "retry");
+            w.tick();
+            assertThat(pr.stage()).isEqualTo("validating");
+            assertThat(pr.debt()).containsExactly(pr.firstHead, pr.pull.head);
+            assertThat(w.said(pr.pull, "Rebased onto")).hasSize(1);
+            assertThat(w.runs)
+                    .singleElement()
+                    .satisfies(run -> assertThat(run.prompt()).doesNotContain("> retry"));
+        }
+    }
+
+    @Test
+    void aPushOnTopOfALandedRebaseParksItWithNoDebtOrNotice() {
+        try (var pr = new OpenPullRequest("in_review")) {
+            pr.moveBase();
+            pr.w.dieAt(OpenPullRequest::isPush);
+            pr.w.tick();
+            var theirs = pr.personPushes();
+            pr.w.tick();
+
+            assertThat(pr.parkReason()).isEqualTo("auto_base_rebase_push_failed");
+            assertThat(pr.pull.head).isEqualTo(theirs);
+            assertThat(pr.debt()).isEmpty();
+            assertThat(pr.w.said(pr.pull, "Rebased onto")).isEmpty();
+        }
+    }
+
+    @Test
+    void aRebaseThatIsTooLargeIsHeldAsAReplay() {
+        try (var pr = new OpenPullRequest("in_review")) {
+            pr.w.env.put("MAX_ADDED_LINES", "1");
+            var head = pr.personPushes();
+            pr.moveBase();
+            pr.w.tick();
+
+            assertThat(pr.stage()).isEqualTo("decomposing");
+            assertThat(pr.pull.head).isEqualTo(head);
+            assertThat(pr.pinned("late_auto_rebase_replay_sha").asText()).isEqualTo(pr.sh("git rev-parse HEAD"));
         }
     }
 
@@ -256,5 +335,11 @@ class BaseRefreshTest {
             assertThat(issue.comments).isEmpty();
             assertThat(w.runs).isEmpty();
         }
+    }
+
+    private static List<String> methods(World w) {
+        return w.emitted(Event.BaseRebased.class).stream()
+                .map(Event.BaseRebased::method)
+                .toList();
     }
 }

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import orchestrator.demo.ScriptedAgents;
 import orchestrator.demo.github.Exchange;
 import orchestrator.demo.github.LocalIssue;
@@ -15,8 +16,19 @@ import orchestrator.event.Event;
 import orchestrator.git.Git;
 import orchestrator.git.Names;
 import orchestrator.process.Command;
+import orchestrator.state.Evidence;
+import orchestrator.state.Key;
+import orchestrator.state.Keys;
 import orchestrator.state.Markers;
+import orchestrator.state.PinnedCodec;
+import orchestrator.state.PostedReport;
+import orchestrator.state.SavedReport;
+import orchestrator.state.Subject;
 import orchestrator.text.Digest;
+import orchestrator.text.Json;
+import orchestrator.workflow.report.ArtifactComment;
+import orchestrator.workflow.report.EvidenceFile;
+import orchestrator.workflow.report.ReportComment;
 import orchestrator.world.World;
 
 /** An issue whose pull request changes shared.txt and has its worktree, made without running an agent. */
@@ -34,6 +46,7 @@ final class OpenPullRequest implements AutoCloseable {
 
     OpenPullRequest(World w, String label) {
         this.w = w;
+        w.env.put("VERIFY_TIMEOUT", "600");
         issue = w.open("Add the widget", label);
         var branch = new Names(w.repo.slug).branch(issue.number);
         firstHead = w.repo.commit(branch, Map.of("shared.txt", "mine\n"), "feat: mine");
@@ -47,7 +60,7 @@ final class OpenPullRequest implements AutoCloseable {
                         .put("implementing_published_sha", firstHead)
                         .put("review_round", 1)
                         .put("last_action_comment_id", read)
-                        .put("user_content_hash", Digest.sha256(issue.title + "\0" + issue.body)));
+                        .put("user_content_hash", requirements()));
         new PersonsGit(w.clonePath()).run("fetch", "--quiet");
         new PersonsGit(w.clonePath())
                 .run(
@@ -98,6 +111,100 @@ final class OpenPullRequest implements AutoCloseable {
                 .ok();
     }
 
+    String requirements() {
+        return Digest.sha256(issue.title + "\0" + issue.body);
+    }
+
+    <T> void pin(Key<T> key, T value) {
+        w.pin(issue, state -> state.set(key.toString(), Json.tree(value)));
+    }
+
+    /** Leaves only so many characters free in the pinned comment. */
+    void fillPinned(int free) {
+        w.pin(issue, state -> state.put("filler", ""));
+        int room = PinnedCodec.LIMIT - w.pinned(issue).get(0).body.length();
+        w.pin(issue, state -> state.put("filler", "x".repeat(room - free)));
+    }
+
+    /** Gives the commit a posted report, and records a review of it. */
+    Subject reviewed(String commit) {
+        int revision = pinned("developer_report_current").path("revision").asInt() + 1;
+        var receipt = "issue-1-report-" + revision;
+        var text = "Report " + revision;
+        var body = new ReportComment(receipt, pull.number, revision, commit, requirements(), text).body();
+        long id = w.repo.comment(pull, LocalRepository.BOT, body).id;
+        var digest = Digest.sha256(text);
+        pin(
+                Keys.REPORT,
+                new PostedReport(
+                        w.repo.slug,
+                        pull.number,
+                        pull.branch,
+                        commit,
+                        requirements(),
+                        pull.number,
+                        id,
+                        digest,
+                        revision,
+                        SavedReport.Mode.PUBLISH));
+        pin(Keys.REPORT_HANDOFF, new PostedReport.Handoff(receipt, pull.number, revision, commit, null));
+        var subject = new Subject(pull.number, commit, requirements(), revision, digest);
+        pin(Keys.REVIEW_SUBJECT, subject);
+        pin(Keys.RETURNED_SUBJECT, subject);
+        return subject;
+    }
+
+    /** A reviewer's account of the subject's commit that answers for this head. It is neither posted nor pinned. */
+    Evidence evidence(Subject subject, String head, int revision) {
+        return new Evidence(
+                w.repo.slug,
+                pull.number,
+                pull.branch,
+                head,
+                requirements(),
+                "issue-1-verification-" + revision + "-" + Digest.random(32),
+                revision,
+                subject,
+                Evidence.Source.REVIEWER_REPORTED,
+                subject.sha(),
+                w.repo.git.run("rev-parse", subject.sha() + "^{tree}"),
+                EvidenceFile.context(List.of(), Duration.ofMinutes(10)),
+                List.of(new Evidence.Ran("make check", 0, "all good")),
+                null,
+                null,
+                null,
+                null);
+    }
+
+    /** Posts the evidence and makes it the current one. */
+    void settle(Evidence evidence) {
+        var artifact = new ArtifactComment(evidence);
+        long id = w.repo.comment(pull, LocalRepository.BOT, artifact.body()).id;
+        pin(Keys.EVIDENCE, evidence.settled(artifact.digest(), id));
+        pin(
+                Keys.EVIDENCE_HANDOFF,
+                new Evidence.Handoff(evidence.receipt(), pull.number, evidence.revision(), evidence.sha(), null));
+        pin(Keys.EVIDENCE_REVISION, evidence.revision());
+    }
+
+    /** Why each record in the evidence history is there. */
+    List<String> retired() {
+        return pinned("verification_evidence_history").findValuesAsText("retired");
+    }
+
+    /** The heads that the report debt names, the replaced one first. */
+    List<String> debt() {
+        var debt = pinned("developer_report_rewrite_debt");
+        return debt.isObject()
+                ? List.of(Json.text(debt, "previous_head"), Json.text(debt, "rewritten_head"))
+                : List.of();
+    }
+
+    /** Each agent's run is cut short, so that a tick ends on the state that the run was launched in. */
+    void interruptRuns() {
+        w.script = run -> ScriptedAgents.Reply.saying("").after("kill -TERM $$");
+    }
+
     String stage() {
         return w.stage(issue);
     }
@@ -114,6 +221,10 @@ final class OpenPullRequest implements AutoCloseable {
         return w.emitted(Event.ConflictRound.class).stream()
                 .map(round -> requireNonNullElse(round.outcome(), round.action()))
                 .toList();
+    }
+
+    static Predicate<Exchange> posting(String text) {
+        return request -> request.method().equals("POST") && request.body().contains(text);
     }
 
     static boolean isPush(Exchange request) {

@@ -8,6 +8,7 @@ import orchestrator.demo.Replies;
 import orchestrator.demo.ScriptedAgents;
 import orchestrator.demo.github.Fault;
 import orchestrator.event.Event;
+import orchestrator.state.Keys;
 import orchestrator.text.Disk;
 import orchestrator.world.AgentRun;
 import orchestrator.world.World;
@@ -53,7 +54,7 @@ class ResolvingConflictTest {
         pr.developerSays(
                 saying("Mine or theirs?").after("git rebase origin/main"),
                 saying("Resolved.").after(RESOLVE + " && touch junk"),
-                saying("Tidied.").after("rm junk"));
+                saying("Tidied.").after("rm junk; git commit -q --amend -m tidied"));
         w.tick(2);
         assertThat(pr.parkReason()).isEqualTo("conflict_cap");
         assertThat(w.runs).isEmpty();
@@ -122,29 +123,134 @@ class ResolvingConflictTest {
     }
 
     @Test
-    void aPersonsPushDuringTheResolutionIsNeverOverwrittenAndIsTakenInOnRequest() {
+    void aPersonsPushDuringTheResolutionIsNeverOverwrittenAndIsTakenInUnderValidating() {
         pr.moveBaseIntoConflict();
-        w.script = run -> switch (run.nth()) {
-            case 1 -> {
-                pr.personPushes();
-                yield null;
+        w.script = run -> {
+            if (run.stage().equals("validating")) {
+                return Replies.report("With theirs.")
+                        .after("git reset -q --hard origin/" + pr.pull.branch + "; " + AgentRun.commit("more.txt", 1));
             }
-            case 2 -> saying("Done, without theirs.").after("git commit -q --allow-empty -m more");
-            default -> saying("Done.").after("git cherry-pick origin/" + pr.pull.branch);
+            pr.personPushes();
+            return null;
         };
         w.until("told", () -> pr.parkReason().equals("diverged_branch"));
         var theirs = pr.pull.head;
         assertThat(pr.pinned("conflict_round").asInt()).isZero();
+        assertThat(pr.debt()).isEmpty();
 
         w.reply(pr.issue, "Take mine in.");
         w.tick();
-        assertThat(pr.pull.head).isEqualTo(theirs);
+        assertThat(w.runs).hasSize(1);
 
-        w.reply(pr.issue, "Really, take mine in.");
+        w.relabel(pr.issue, "workflow:validating");
         w.tick();
+        assertThat(w.runs.get(1).prompt()).contains("Take mine in.", "Someone else has pushed");
+        assertThat(w.repo.git.run("rev-parse", pr.pull.head + "^")).isEqualTo(theirs);
+    }
+
+    @Test
+    void anEditWaitsOnAParkedBranchThatIsAheadAndAReplyDoesNotUseItUp() {
+        pr.sh("echo more > more.txt; git add -A; git commit -qm more");
+        w.pin(pr.issue, state -> state.put("awaiting_human", true).put("park_reason", "agent_timeout"));
+        var read = pr.pinned("user_content_hash");
+        pr.edit("Make it green.");
+        pr.developerSays(saying("Is this what you meant?"), saying("Done.").after(AgentRun.commit("last.txt", 1)));
+        w.tick();
+        assertThat(w.runs).isEmpty();
+
+        w.reply(pr.issue, "Go on.");
+        w.tick(2);
+        assertThat(w.said(pr.issue, "Is this what you meant?")).hasSize(1);
+        assertThat(pr.pull.head).isEqualTo(pr.firstHead);
+        assertThat(w.runs).as("our own notice is no reply").hasSize(1);
+
+        w.reply(pr.issue, "Yes.");
+        w.tick();
+        assertThat(w.files(pr.pull.head)).contains("more.txt", "last.txt");
+        assertThat(w.said(pr.pull, ":pencil2:")).isEmpty();
+        assertThat(pr.pinned("user_content_hash")).isEqualTo(read);
+    }
+
+    @Test
+    void aResolutionThatWasFinishedBeforeAQuotaStopIsPushedAndLeavesAnotherHeadsDebtAlone() {
+        var other = new Keys.RewriteDebt(pr.pull.number, pr.pull.branch, "a".repeat(40), "b".repeat(40));
+        pr.pin(Keys.REWRITE_DEBT, other);
+        pr.moveBaseIntoConflict();
+        pr.developerSays(ScriptedAgents.Reply.printing(Disk.resource("agent-streams/claude-usage-limit.jsonl"), 1)
+                .after(RESOLVE));
+        w.tick();
+
         assertThat(pr.outcomes()).containsExactly("agent_resolved");
-        assertThat(pr.onBase()).isTrue();
-        assertThat(w.files(pr.pull.head)).contains("human.txt");
+        assertThat(pr.debt()).containsExactly(other.previousHead(), other.rewrittenHead());
+    }
+
+    @Test
+    void aRoundWithNoRoomForItsDebtIsAnnouncedOnceAndCountedWhenThereIsRoom() {
+        pr.moveBase();
+        pr.fillPinned(620);
+        w.tick(2);
+        assertThat(pr.parkReason()).isEqualTo("unrecorded_report_debt");
+        assertThat(w.said(pr.issue, "no room")).hasSize(1);
+        assertThat(pr.pinned("conflict_round").asInt()).isZero();
+
+        w.pin(pr.issue, state -> state.remove("filler"));
+        w.tick();
+        assertThat(pr.outcomes()).containsExactly("base_rebased_clean");
+        assertThat(pr.debt()).containsExactly(pr.firstHead, pr.pull.head);
+        assertThat(w.parked(pr.issue)).isFalse();
+    }
+
+    @Test
+    void aCheckoutThatCannotBeComparedParksUnderItsOwnReason() {
+        var lost = pr.sh("git commit -q --allow-empty -m one; git rev-parse HEAD; git commit -q --allow-empty -m two");
+        Disk.delete(w.clonePath().resolve(".git/objects/" + lost.substring(0, 2) + "/" + lost.substring(2)));
+        w.tick(2);
+
+        assertThat(pr.parkReason()).isEqualTo("unreadable_divergence");
+        assertThat(w.said(pr.issue, "could not compare")).hasSize(1);
+        assertThat(pr.pull.head).isEqualTo(pr.firstHead);
+    }
+
+    @Test
+    void leftoverCommitsBehindTheBaseAreHeldWithTheirHeadAlone() {
+        w.env.put("MAX_ADDED_LINES", "5");
+        var head = pr.sh("seq 9 > more.txt; git add -A; git commit -qm more; git rev-parse HEAD");
+        pr.moveBase();
+        w.tick();
+
+        assertThat(pr.stage()).isEqualTo("decomposing");
+        assertThat(pr.pinned("conflict_preamble_sha").asText()).isEqualTo(head);
+        assertThat(pr.pinned("conflict_settled_sha").isTextual()).isFalse();
+        assertThat(pr.debt()).isEmpty();
+    }
+
+    @Test
+    void aResolutionThatCannotBeMeasuredIsTriedAgainAsTheSameCommit() {
+        pr.moveBaseIntoConflict();
+        var attributes = w.clonePath().resolve(".git/info/attributes");
+        Disk.write(attributes, "* -diff\n");
+        w.tick();
+        assertThat(pr.parkReason()).isEqualTo("late_measurement_failed");
+        var resolved = pr.sh("git rev-parse HEAD");
+
+        Disk.delete(attributes);
+        w.tick();
+        assertThat(pr.pull.head).isEqualTo(resolved);
+        assertThat(pr.pinned("conflict_round").asInt()).isEqualTo(1);
+        assertThat(w.runs).hasSize(1);
+    }
+
+    @Test
+    void aPersonsPushDuringAnEditsRunSurvives() {
+        pr.edit("Make it green.");
+        w.script = run -> {
+            pr.personPushes();
+            return Replies.report("Now green.").after(AgentRun.commit("green.txt", 1));
+        };
+        w.tick();
+
+        assertThat(w.parked(pr.issue)).isTrue();
+        assertThat(w.files(pr.pull.head)).contains("human.txt").doesNotContain("green.txt");
     }
 
     @Test
@@ -241,7 +347,7 @@ class ResolvingConflictTest {
         pr.moveBaseIntoConflict();
         pr.developerSays(
                 saying("Resolved.").after(RESOLVE + " && git config http.sslVerify false"),
-                saying("Removed.").after("git config --unset http.sslVerify"));
+                saying("Removed.").after("git config --unset http.sslVerify; git commit -q --amend -m again"));
         w.tick(2);
         assertThat(w.said(pr.issue, "could not push")).hasSize(1);
         assertThat(pr.pinned("developer_report_rewrite_debt").isObject()).isFalse();
@@ -320,6 +426,7 @@ class ResolvingConflictTest {
         assertThat(pr.pull.head).isEqualTo(pr.firstHead);
         assertThat(pr.pinned("conflict_round").asInt()).isZero();
         assertThat(pr.pinned("conflict_settled_outcome").asText()).isEqualTo("agent_resolved");
+        assertThat(pr.debt()).isEmpty();
     }
 
     @Test

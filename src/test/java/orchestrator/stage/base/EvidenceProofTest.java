@@ -1,0 +1,76 @@
+package orchestrator.stage.base;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import orchestrator.state.Keys;
+import orchestrator.state.Subject;
+import orchestrator.world.AgentRun;
+import orchestrator.world.World;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class EvidenceProofTest {
+    private static final String ARTIFACT = "Workflow verification artifact, revision ";
+
+    @AutoClose
+    private final OpenPullRequest pr = new OpenPullRequest("workflow:validating");
+
+    private final World w = pr.w;
+    private final Subject subject = pr.reviewed(pr.firstHead);
+
+    @Test
+    void aSquashsCarryThatFailsItsProofIsAbandonedWithItsApproval() {
+        w.dieAt(OpenPullRequest.posting(ARTIFACT + 2));
+        w.tick();
+        pr.interruptRuns();
+        w.env.put("VERIFY_TIMEOUT", "601");
+        w.tick();
+
+        assertThat(pr.retired()).endsWith("abandoned");
+        assertThat(pr.pinned("review_approved_subject").isNull()).isTrue();
+        assertThat(pr.stage()).isEqualTo("validating");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"in_review", "workflow:documenting"})
+    void aDebtHoldsTheStagesPastApprovalInSilence(String label) {
+        pr.pin(Keys.REWRITE_DEBT, new Keys.RewriteDebt(pr.pull.number, pr.pull.branch, "a".repeat(40), pr.firstHead));
+        w.relabel(pr.issue, label);
+        w.tick();
+
+        assertThat(w.requests).noneMatch(served -> served.request().write());
+        assertThat(w.runs).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "a carry of that report, true",
+        "a carry of an older report, false",
+        "a carry to another tree, false",
+        "equal trees alone, false"
+    })
+    void aReportOfTheCommitBeforeASquashEarnsARefreshOnlyOn(String proof, boolean refreshed) {
+        var squashed = pr.sh((proof.contains("another tree") ? "echo more >> shared.txt; " : "")
+                + "git commit -qa --amend -m squashed; git rev-parse HEAD");
+        var rebased = pr.sh("git commit -q --amend -m rebased; git rev-parse HEAD");
+        w.repo.git.run("fetch", "--quiet", w.clonePath().toString(), "+" + pr.pull.branch + ":" + pr.pull.branch);
+        w.repo.refsMoved();
+        if (proof.contains("carry")) {
+            pr.settle(pr.evidence(subject, squashed, 1));
+        }
+        if (proof.contains("older")) {
+            pr.reviewed(pr.firstHead);
+        }
+        pr.pin(Keys.PUSHED, rebased);
+        pr.pin(Keys.REWRITE_DEBT, new Keys.RewriteDebt(pr.pull.number, pr.pull.branch, squashed, rebased));
+        pr.interruptRuns();
+        w.tick();
+
+        assertThat(w.runs).map(AgentRun::role).isEqualTo(refreshed ? List.of("dev") : List.of());
+        assertThat(pr.parkReason()).isEqualTo(refreshed ? "" : "report_undeliverable");
+    }
+}
