@@ -52,7 +52,7 @@ public final class View {
     }
 
     public List<Comment> inlineComments(PullRequest pull) {
-        return reading.pull(pull.number()).inline().get();
+        return pull.hasInlineComments() ? reading.pull(pull.number()).inline().get() : List.of();
     }
 
     public List<Review> reviews(PullRequest pull) {
