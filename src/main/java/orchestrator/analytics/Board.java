@@ -59,7 +59,9 @@ public final class Board implements Events {
     private final Clock clock;
     private final Map<List<Object>, Card> cards = new HashMap<>();
     private final Map<String, Event.Quota> quota = new TreeMap<>();
+    private final Object writing = new Object();
     private boolean writeDue;
+    private boolean closed;
 
     public Board(Path stateDir, Clock clock) {
         this.clock = clock;
@@ -123,7 +125,22 @@ public final class Board implements Events {
         }
     }
 
+    /** Nothing is written once this has returned. */
+    void close() {
+        synchronized (writing) {
+            closed = true;
+        }
+    }
+
     private void write() {
+        synchronized (writing) {
+            if (!closed) {
+                writeNow();
+            }
+        }
+    }
+
+    private void writeNow() {
         Snapshot snapshot;
         synchronized (this) {
             writeDue = false;

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Optional;
 import orchestrator.text.Json;
 
@@ -42,6 +43,15 @@ public final class LogLine {
         var found = new ArrayList<LogLine>();
         read(file, offset, 1 << 13, 1, found::add);
         return found.stream().findFirst();
+    }
+
+    /** A line whose end is known, in one read. Where the file has been cut short, zeros stand for what is gone. */
+    public static LogLine between(FileChannel file, long start, long end) throws IOException {
+        var bytes = ByteBuffer.allocate(Math.toIntExact(end - start));
+        for (int count = 0; bytes.hasRemaining() && count >= 0; ) {
+            count = file.read(bytes, start + bytes.position());
+        }
+        return new LogLine(start, end, bytes.array(), true);
     }
 
     private static <E extends Exception> void read(
@@ -113,17 +123,23 @@ public final class LogLine {
         return hash;
     }
 
-    /** Whether the bytes hold this lower-case ASCII text in any letter case. */
+    /** Whether the bytes hold this lower-case ASCII text in any letter case. It skips ahead as Horspool's search does. */
     public boolean holds(byte[] word) {
-        for (int at = 0; at <= bytes.length - word.length; at++) {
+        var skips = new int[256];
+        Arrays.fill(skips, word.length);
+        for (int at = 0; at < word.length - 1; at++) {
+            skips[word[at] | 0x20] = word.length - 1 - at;
+        }
+        int last = word.length - 1;
+        for (int end = last; end >= 0 && end < bytes.length; end += skips[(bytes[end] | 0x20) & 0xff]) {
             int same = 0;
-            while (same < word.length && (bytes[at + same] | 0x20) == (word[same] | 0x20)) {
+            while (same <= last && (bytes[end - same] | 0x20) == (word[last - same] | 0x20)) {
                 same++;
             }
-            if (same == word.length) {
+            if (same > last) {
                 return true;
             }
         }
-        return false;
+        return word.length == 0;
     }
 }

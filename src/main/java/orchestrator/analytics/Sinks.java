@@ -29,6 +29,11 @@ public final class Sinks implements Events {
                 .map(path -> new Retention(path, configuration.settings().get(Setting.ANALYTICS_RETENTION_DAYS)));
     }
 
+    /** Ends the writing that goes on between events, so that the folder can be deleted. */
+    public void close() {
+        board.close();
+    }
+
     @Override
     public void emit(Origin origin, Event event) {
         try {

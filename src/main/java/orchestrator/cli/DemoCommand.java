@@ -129,6 +129,7 @@ final class DemoCommand implements Callable<Integer> {
             out.accept("");
         }
         var sinks = new Sinks(configuration, invocation.clock());
+        undo.push(sinks::close);
         var daemon = wiring.daemon((origin, event) -> {
             sinks.emit(origin, event);
             demo.hear(event);

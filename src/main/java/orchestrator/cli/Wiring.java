@@ -53,13 +53,12 @@ public final class Wiring {
         this.alsoHidden = alsoHidden;
         var problems = new ArrayList<String>();
         var host = Host.read(invocation.environment(), invocation.checkout(), problems, warnings);
-        configuration = Configuration.read(host, problems);
-        configuration.targets().stream()
-                .map(target -> Threads.IO.submit(() -> TargetCheck.problem(target, configuration)))
-                .toList()
-                .forEach(check -> Threads.await(check).ifPresent(problems::add));
+        var read = Configuration.read(host, problems);
+        Threads.map(read.targets(), target -> TargetCheck.problem(target, read))
+                .forEach(problem -> problem.ifPresent(problems::add));
         prices = new Prices(host, problems);
         whatIsWrong.accept(problems);
+        configuration = problems.isEmpty() ? SharedClones.apart(read, warnings) : read;
     }
 
     public Configuration configuration() {

@@ -15,6 +15,10 @@ public record Target(
         return slug.substring(0, slug.indexOf('/'));
     }
 
+    public Target withRemote(String name) {
+        return new Target(slug, root, baseBranch, name, parallelLimit, settings, token);
+    }
+
     /** The base as git names it in the clone. */
     public String baseRef() {
         return remote + "/" + baseBranch;

@@ -30,7 +30,7 @@ final class Targets {
         if (!repos.isEmpty()) {
             reading.entries(repos);
         } else if (host.checkout().isEmpty() || settings.get(Setting.REPO).isEmpty()) {
-            problems.add("REPOS must name a repository, as " + SHAPE);
+            problems.add("REPOS must name a repository, as " + SHAPE + ", in the environment or in " + host.dotEnv());
         } else if (settings.get(Setting.TARGET_REPO_ROOT).isEmpty()) {
             problems.add("TARGET_REPO_ROOT must be the path of REPO's local clone");
         } else {

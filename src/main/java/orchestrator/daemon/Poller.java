@@ -70,6 +70,7 @@ final class Poller {
         Optional.ofNullable(connected).ifPresent(parts -> {
             parts.scheduler.awaitIdle(FOREVER);
             recordCloses(parts);
+            attempt(new TickReport(parts.project)::tick);
         });
     }
 
@@ -95,7 +96,7 @@ final class Poller {
                 parts.community::listed);
         watch.start(LabelBootstrap.run(project), !once);
         LOG.info("{}: polling", target.slug());
-        report(parts);
+        attempt(parts.community::sweep);
         return watch;
     }
 
@@ -114,9 +115,11 @@ final class Poller {
         var watchInterval = target.settings().get(Setting.WATCH_INTERVAL);
         var pause = watchInterval.isZero() ? tickInterval : Collections.min(List.of(watchInterval, tickInterval));
         var github = parts.project.github();
+        var report = new TickReport(parts.project);
         long began = System.nanoTime();
+        attempt(report::tick);
         for (long ticks = 0, lastDue = 0; ; ) {
-            attempt(new TickReport(parts.project)::quota);
+            attempt(report::quota);
             Threads.sleep(pause.minusNanos((System.nanoTime() - began) % pause.toNanos())
                     .plusMillis(1));
             long due = (System.nanoTime() - began) / tickInterval.toNanos();
@@ -127,6 +130,7 @@ final class Poller {
             if (due > lastDue) {
                 lastDue = due;
                 tick(parts, watch, ++ticks);
+                attempt(report::tick);
             }
         }
     }
@@ -137,7 +141,7 @@ final class Poller {
 
     private void tick(Connected parts, Watch watch, long number) {
         warned.clear();
-        report(parts);
+        attempt(parts.community::sweep);
         parts.scheduler.wakeStalest();
         if (number % target.settings().get(Setting.DEPENDENCY_POLL_EVERY_N_TICKS) == 0) {
             parts.scheduler.wakeAll(Poller::waitsForOthers);
@@ -154,11 +158,6 @@ final class Poller {
         return Label.of(issue.labels())
                 .filter(label -> label == Label.BLOCKED || label == Label.UMBRELLA)
                 .isPresent();
-    }
-
-    private void report(Connected parts) {
-        attempt(parts.community::sweep);
-        attempt(new TickReport(parts.project)::tick);
     }
 
     private boolean attempt(Runnable work) {

@@ -20,6 +20,13 @@ import org.kohsuke.github.GitHubBuilder;
 
 /** One repository on GitHub, in our own records. Every call may throw Unavailable or Refused. */
 public final class GitHubRepository {
+    /** What keeps every token of an account from writing issues and pull requests. */
+    public enum WriteObstacle {
+        ARCHIVED,
+        ISSUES_OFF,
+        ROLE
+    }
+
     private final Connector connector;
     private final Rest rest;
     private final GHRepository repository;
@@ -53,6 +60,21 @@ public final class GitHubRepository {
 
     public Pacing pacing() {
         return connector.pacing();
+    }
+
+    /** A token can be narrower than its account, which GitHub shows only by refusing a write. */
+    public Optional<WriteObstacle> writeObstacle() {
+        var json = rest.get("").json();
+        if (json.path("archived").asBoolean()) {
+            return Optional.of(WriteObstacle.ARCHIVED);
+        }
+        if (!json.path("has_issues").asBoolean(true)) {
+            return Optional.of(WriteObstacle.ISSUES_OFF);
+        }
+        // An app has no role.
+        return Optional.of(WriteObstacle.ROLE)
+                .filter(role ->
+                        !account.bot() && !json.path("permissions").path("push").asBoolean(true));
     }
 
     /** True once for each topic, so that a lasting lack of access is logged once. */

@@ -3,6 +3,7 @@ package orchestrator.process;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -14,11 +15,14 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 
 /** Threads that never keep the JVM alive. */
 public final class Threads {
     /** For short waits on pipes and sockets. */
     public static final ExecutorService IO = Executors.newCachedThreadPool(named("io"));
+
+    private static final int SIDE_BY_SIDE = 8;
 
     private Threads() {}
 
@@ -29,6 +33,18 @@ public final class Threads {
             thread.setDaemon(true);
             return thread;
         };
+    }
+
+    /** The work's result for each item, in their order. A few are worked on at a time. */
+    public static <T, R> List<R> map(List<T> items, Function<T, R> work) {
+        var pool = Executors.newFixedThreadPool(SIDE_BY_SIDE, named("each"));
+        try {
+            return items.stream().map(item -> pool.submit(() -> work.apply(item))).toList().stream()
+                    .map(Threads::await)
+                    .toList();
+        } finally {
+            pool.shutdownNow();
+        }
     }
 
     /** The future's value, or the exception that its work threw. */

@@ -67,6 +67,7 @@ class CommandsTest {
                         "ok    acme/widgets clone: " + world.clonePath(),
                         "ok    acme/widgets push: allowed")
                 .anyMatch(line -> line.matches("WARN  acme/widgets read checks: .*Fix: .*Checks.*"))
+                .anyMatch(line -> line.matches("ok    acme/widgets write: .*Not tested: .*"))
                 .anyMatch(line -> line.startsWith("WARN  sandbox: it is off"));
         assertThat(Snapshots.of(world.deployment.folder)).isEqualTo(before);
         assertThat(world.requests).noneMatch(served -> served.request().write());
@@ -80,14 +81,17 @@ class CommandsTest {
         world.fail(
                 request -> "git-receive-pack".equals(request.query().get("service")),
                 Fault.of(403, "Write access to repository not granted"));
+        world.repo.archived = true;
         var ran = run("doctor");
 
         assertThat(ran.exit).isEqualTo(1);
+        assertThat(ran.out).contains("FAIL  acme/widgets write: the repository is archived");
         assertThat(ran.errors.strip())
-                .isEqualTo("Failed: codex, acme/widgets clone, acme/widgets push, acme/widgets base, "
-                        + "acme/gone clone, acme/gone token");
+                .isEqualTo(
+                        "Failed: codex, acme/widgets clone, acme/widgets push, acme/widgets write, acme/widgets base, "
+                                + "acme/gone clone, acme/gone token");
         assertThat(ran.out.lines().filter(line -> line.startsWith("FAIL")))
-                .hasSize(6)
+                .hasSize(7)
                 .allMatch(line -> line.contains(". Fix: "));
     }
 

@@ -18,6 +18,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import orchestrator.config.ShellWords;
 import orchestrator.demo.Replies;
 import orchestrator.demo.ScriptedAgents;
+import orchestrator.demo.github.Fault;
 import orchestrator.demo.github.PersonsGit;
 import orchestrator.process.Threads;
 import orchestrator.text.Disk;
@@ -129,6 +130,21 @@ class ShadedJarTest {
         assertThat(world.deployment.folder.resolve("logs/orchestrator.log"))
                 .content()
                 .contains("polling");
+    }
+
+    @Test
+    void aTokenThatCannotReadChecksIsWarnedOfOnce() throws Exception {
+        world.env.put("DECOMPOSE", "off");
+        world.fail(request -> request.path().endsWith("/check-runs"), Fault.of(403, "Resource not accessible"));
+        var issues = List.of(world.open("One"), world.open("Two"));
+        var daemon = start(world.env);
+        world.await("both pings", () -> issues.stream().allMatch(world::ready));
+        daemon.toHandle().destroy();
+
+        assertThat(finish(daemon).output.lines().filter(line -> line.contains("cannot read checks")))
+                .singleElement()
+                .asString()
+                .contains("WARNING", "acme/widgets", "Checks and Commit statuses");
     }
 
     @Test

@@ -14,10 +14,12 @@ import java.time.InstantSource;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
@@ -38,6 +40,7 @@ import orchestrator.github.Connector;
 import orchestrator.github.GitHubRepository;
 import orchestrator.process.Threads;
 import orchestrator.process.Unavailable;
+import orchestrator.state.Label;
 import orchestrator.workflow.Resting;
 import orchestrator.workflow.Turn;
 import org.junit.jupiter.api.AutoClose;
@@ -65,6 +68,7 @@ class WatchTest {
     private final List<LocalGitHub.Served> requests = Collections.synchronizedList(new ArrayList<>());
     private volatile CompletableFuture<Boolean> slotFreed = CompletableFuture.completedFuture(true);
     private volatile CompletableFuture<Boolean> slotTaken = new CompletableFuture<>();
+    private final Set<LocalIssue> ended = new HashSet<>();
     private int texts;
 
     @AutoClose
@@ -98,10 +102,14 @@ class WatchTest {
                 deployment.github.faults =
                         request -> request.hashCode() % 3 == 0 ? Optional.empty() : Optional.of(Fault.REFUSED);
             }
+            boolean down = round == 7 || round == 9;
+            if (down) {
+                stop();
+            }
             int burst = round % 5 == 0 ? 150 : 1 + random.nextInt(8);
             for (int change = 0; change < burst; change++) {
                 change(random, busy);
-                if (random.nextInt(burst) == 0) {
+                if (!down && random.nextInt(burst) == 0) {
                     // The rest of the burst falls in the same second as this watch, and into the passes that it starts.
                     var unused = catchThrowable(watch::ask);
                 }
@@ -112,13 +120,37 @@ class WatchTest {
                 assertThatThrownBy(watch::ask).isInstanceOf(Unavailable.class);
                 deployment.github.faults = request -> Optional.empty();
             }
-            if (round == 7) {
+            if (down || round == 10) {
                 start();
             }
             watchTwice();
             assertAllSeen("round " + round, busy);
             slotFreed.complete(true);
         }
+    }
+
+    @Test
+    void aChangeThatNoListShowsIsSeenWithinOneTickForEachLiveIssue() {
+        var issues = List.of(live(), live(), live());
+        repo.commit("b1", Map.of("b.txt", "b\n"), "feat: work");
+        var pull = repo.openPull(LocalRepository.BOT, "Work", "Resolves #1", "b1");
+        pulls.put(1, pull);
+        var inline = repo.inlineComment(pull, PERSON, text());
+        var review = repo.review(pull, PERSON, "COMMENTED", text());
+        start();
+        watchTwice();
+        assertThat(scheduler.awaitIdle(Duration.ofMinutes(2))).isTrue();
+
+        repo.editComment(inline, text());
+        repo.editComment(review, text());
+        issues.forEach(issue -> repo.deleteComment(issue.comments.get(0)));
+        for (int tick = 0; tick < issues.size(); tick++) {
+            pass(Duration.ofMinutes(1));
+            scheduler.wakeStalest();
+            assertThat(scheduler.awaitIdle(Duration.ofMinutes(2))).isTrue();
+        }
+
+        assertAllSeen("three ticks", false);
     }
 
     @Test
@@ -199,12 +231,16 @@ class WatchTest {
         return issue;
     }
 
-    private void start() {
+    private void stop() {
         if (scheduler != null) {
             scheduler.admit(false);
             assertThat(scheduler.awaitIdle(Duration.ofMinutes(2))).isTrue();
             scheduler.close();
         }
+    }
+
+    private void start() {
+        stop();
         var github = new GitHubRepository(
                 new Connector(URI.create(deployment.github.url()), target.token(), clock), target.slug());
         scheduler = new Scheduler(target, (number, turn) -> read(github, number, turn), new Slots(1), clock, false);
@@ -242,18 +278,38 @@ class WatchTest {
                 () -> repo.addLabel(issue, random.nextBoolean() ? "paused" : "bug", PERSON),
                 () -> repo.removeLabel(issue, "paused"),
                 () -> repo.setOpen(issue, random.nextInt(4) > 0),
-                () -> repo.setOpen(pull, random.nextInt(4) > 0),
+                () -> repo.setOpen(pull, random.nextInt(4) > 0 && !ended.contains(pull)),
                 () -> repo.comment(pull, PERSON, text()),
                 () -> repo.review(pull, PERSON, "CHANGES_REQUESTED", text()),
                 () -> repo.inlineComment(pull, PERSON, text()),
                 () -> pull.comments.stream().limit(1).forEach(comment -> repo.editComment(comment, text())),
+                () -> relabel(issue),
+                () -> mergeOrDelete(pull, busy),
                 this::live);
         int kind = random.nextInt(3 * changes.size() + 1);
         if (kind < 3 * changes.size()) {
             changes.get(kind / 3).run();
         } else {
             // An issue that is queued for a slot hears of a moved base only when its turn comes.
-            repo.commit(busy || random.nextBoolean() ? pull.branch : "main", Map.of("c.txt", text()), "chore: more");
+            var branch = busy || random.nextBoolean() ? pull.branch : "main";
+            repo.commit(branch, Map.of(branch + ".txt", text()), "chore: more");
+        }
+    }
+
+    private void relabel(LocalIssue issue) {
+        boolean fixing = issue.labels.contains("workflow:fixing");
+        repo.addLabel(issue, fixing ? "in_review" : "workflow:fixing", PERSON);
+        repo.removeLabel(issue, fixing ? "workflow:fixing" : "in_review");
+    }
+
+    /** Only a few, so that most pull requests stay open. A merge moves the base. */
+    private void mergeOrDelete(LocalIssue pull, boolean busy) {
+        if (pull.open && pull.number % 4 == 0 && ended.add(pull)) {
+            if (busy) {
+                repo.deleteBranch(pull.branch);
+            } else {
+                repo.merge(pull);
+            }
         }
     }
 
@@ -272,7 +328,10 @@ class WatchTest {
             for (int each : watching) {
                 var pull = github.pullsFrom("b" + number).get(0);
                 view.addAll(List.of(pull.open(), pull.head(), bodies(github.comments(each), Comment::body)));
-                view.addAll(List.of(github.reviews(each).size(), github.tip("main")));
+                view.addAll(List.of(
+                        bodies(github.reviews(each), review -> review.summary().body()),
+                        bodies(github.inlineComments(each), Comment::body),
+                        github.tip("main")));
             }
         }
         synchronized (seen) {
@@ -301,7 +360,8 @@ class WatchTest {
                             pull.open,
                             pull.head,
                             bodies(pull.comments, comment -> comment.body),
-                            pull.reviews.size(),
+                            bodies(pull.reviews, review -> review.body),
+                            bodies(pull.inlineComments, comment -> comment.body),
                             repo.tip("main"))));
         }
         return view;
@@ -310,7 +370,7 @@ class WatchTest {
     /** No further watch is made while this waits, so what it finds was caused by those already made. */
     private void assertAllSeen(String after, boolean busy) {
         var truth = repo.issues().stream()
-                .filter(issue -> issue.labels.contains("in_review") && !(busy && issue.number == HOG))
+                .filter(issue -> Label.of(issue.labels).isPresent() && !(busy && issue.number == HOG))
                 .collect(Collectors.toMap(issue -> issue.number, this::truth));
         synchronized (seen) {
             Threads.await(seen, Duration.ofMinutes(1), () -> seen.entrySet().containsAll(truth.entrySet()));

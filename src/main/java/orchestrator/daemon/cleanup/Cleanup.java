@@ -5,17 +5,18 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import orchestrator.config.Target;
 import orchestrator.event.Events;
 import orchestrator.event.TerminalArtifactCleanup;
 import orchestrator.event.TerminalArtifactCleanup.Reason;
 import orchestrator.process.Stopping;
+import orchestrator.process.Threads;
 import orchestrator.text.Text;
 import orchestrator.workflow.Claims;
 import orchestrator.workflow.Project;
@@ -134,23 +135,28 @@ public final class Cleanup {
     }
 
     private List<Project> connected() {
-        return services.configuration().targets().stream()
-                .flatMap(target -> unlessUnreadable(target, () -> List.of(connect.apply(target))))
+        return Threads.map(
+                        services.configuration().targets(),
+                        target -> unlessUnreadable(target, () -> connect.apply(target)))
+                .stream()
+                .flatMap(Optional::stream)
                 .toList();
     }
 
     private static List<Artifacts> scan(List<Project> projects) {
-        return projects.stream()
-                .flatMap(project -> unlessUnreadable(project.target(), () -> new Scan(project).artifacts()))
+        return Threads.map(projects, project -> unlessUnreadable(project.target(), () -> new Scan(project).artifacts()))
+                .stream()
+                .flatMap(Optional::stream)
+                .flatMap(List::stream)
                 .toList();
     }
 
-    private static <T> Stream<T> unlessUnreadable(Target target, Supplier<List<T>> reading) {
+    private static <T> Optional<T> unlessUnreadable(Target target, Supplier<T> reading) {
         try {
-            return Kept.onFailure(Reason.UNPROVEN, null, reading).stream();
+            return Optional.of(Kept.onFailure(Reason.UNPROVEN, null, reading));
         } catch (Kept e) {
             LOG.warn("{}: left out of the cleanup: {}", target.slug(), e.getMessage());
-            return Stream.empty();
+            return Optional.empty();
         }
     }
 }

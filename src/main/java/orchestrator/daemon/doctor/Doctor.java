@@ -1,6 +1,7 @@
 package orchestrator.daemon.doctor;
 
 import java.nio.file.Files;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -9,6 +10,7 @@ import orchestrator.config.Configuration;
 import orchestrator.config.Target;
 import orchestrator.git.Clone;
 import orchestrator.github.GitHubRepository;
+import orchestrator.process.Threads;
 import orchestrator.text.Disk;
 
 /** Checks everything that polling needs. The few files that it writes go to a scratch folder. */
@@ -32,21 +34,27 @@ public final class Doctor {
             var elsewhere = configuration.withWorktreesIn(scratch);
             settings();
             new HostChecks(configuration, elsewhere).run(report);
-            for (var target : configuration.targets()) {
-                var checks = new RepositoryChecks(target, report);
-                checks.values();
-                if (problems.isEmpty()) {
-                    var clone = new Clone(target, elsewhere);
-                    checks.checkout(clone);
-                    checks.access(() -> connect.apply(target), clone);
-                }
-            }
+            Threads.map(configuration.targets(), target -> repository(target, elsewhere, connect))
+                    .forEach(findings -> findings.forEach(report));
             if (!problems.isEmpty()) {
                 report.accept(Finding.warn("GitHub", "it was not asked", "mend the settings and run doctor again"));
             }
         } finally {
             Disk.delete(scratch);
         }
+    }
+
+    private List<Finding> repository(
+            Target target, Configuration elsewhere, Function<Target, GitHubRepository> connect) {
+        var findings = new ArrayList<Finding>();
+        var checks = new RepositoryChecks(target, findings::add);
+        checks.values();
+        if (problems.isEmpty()) {
+            var clone = new Clone(target, elsewhere);
+            checks.checkout(clone);
+            checks.access(() -> connect.apply(target), clone);
+        }
+        return findings;
     }
 
     private void settings() {

@@ -69,6 +69,7 @@ final class RepositoryChecks {
             permission("read issues", "Issues", () -> github.issueFeed().ask());
             permission("read pull requests", "Pull requests", () -> github.pullsFrom(PROBE));
             permission("push", "Contents", () -> new Access(clone, target).rehearsePush(PROBE));
+            report.accept(Finding.of(slug + " write", grant("Issues"), () -> write(github)));
             report.accept(Finding.of(slug + " base", grant("Contents"), () -> base(github)));
         }
     }
@@ -79,6 +80,21 @@ final class RepositoryChecks {
             attempt.run();
             return Finding.ok(subject, "allowed");
         }));
+    }
+
+    private Finding write(GitHubRepository github) {
+        var subject = slug + " write";
+        return github.writeObstacle()
+                .map(obstacle -> switch (obstacle) {
+                    case ARCHIVED -> Finding.fail(subject, "the repository is archived", "unarchive it");
+                    case ISSUES_OFF -> Finding.fail(subject, "its issues are switched off", "switch them on");
+                    case ROLE ->
+                        Finding.fail(subject, "the token's account may not write there", "give it the Write role");
+                })
+                .orElse(
+                        Finding.ok(
+                                subject,
+                                "the repository and the account allow it. Not tested: that a fine-grained token may write Issues and Pull requests"));
     }
 
     private Finding base(GitHubRepository github) {

@@ -9,7 +9,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Function;
 import orchestrator.analytics.Board;
 import orchestrator.config.Configuration;
@@ -18,6 +18,7 @@ import orchestrator.config.Target;
 import orchestrator.event.Event;
 import orchestrator.github.GitHubRepository;
 import orchestrator.github.Refused;
+import orchestrator.process.Threads;
 import orchestrator.process.Unavailable;
 import orchestrator.workflow.DailySpend;
 import org.jspecify.annotations.Nullable;
@@ -97,18 +98,21 @@ public record Status(
     public static Status read(Configuration configuration, Clock clock, Function<Target, GitHubRepository> connect) {
         var boards = Board.read(configuration.stateDir());
         var rows = new ArrayList<Row>();
-        var quota = new TreeMap<String, Event.Quota>();
-        var unread = new TreeMap<String, String>();
+        var quota = new ConcurrentSkipListMap<String, Event.Quota>();
+        var unread = new ConcurrentSkipListMap<String, String>();
         if (boards.isEmpty()) {
-            for (var target : configuration.targets()) {
-                try {
-                    var github = connect.apply(target);
-                    rows.addAll(new Survey(target.slug(), github).rows());
-                    github.pacing().quota().ifPresent(left -> quota.put(target.slug(), left));
-                } catch (Unavailable | Refused e) {
-                    unread.put(target.slug(), String.valueOf(e.getMessage()));
-                }
-            }
+            Threads.map(configuration.targets(), target -> {
+                        try {
+                            var github = connect.apply(target);
+                            var found = new Survey(target.slug(), github).rows();
+                            github.pacing().quota().ifPresent(left -> quota.put(target.slug(), left));
+                            return found;
+                        } catch (Unavailable | Refused e) {
+                            unread.put(target.slug(), String.valueOf(e.getMessage()));
+                            return List.<Row>of();
+                        }
+                    })
+                    .forEach(rows::addAll);
         } else {
             rows.addAll(freshest(boards));
             boards.stream()

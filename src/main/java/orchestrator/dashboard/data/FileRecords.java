@@ -85,6 +85,10 @@ public class FileRecords extends RecordStore {
         return file == null ? Optional.empty() : LogLine.at(file, position);
     }
 
+    final Optional<LogLine> line(long start, long end) throws IOException {
+        return file == null ? Optional.empty() : Optional.of(LogLine.between(file, start, end));
+    }
+
     @Override
     public final synchronized void close() {
         var open = file;

@@ -28,10 +28,11 @@ public final class TrajectoryFile extends FileRecords {
     /**
      * One run.
      *
+     * @param end where its line ends in the file
      * @param id stays the same when the file is pruned
      * @param fixture whether it looks like something that a test left behind
      */
-    public record Entry(Fact fact, long id, int toolCalls, boolean fixture, String gist) {}
+    public record Entry(Fact fact, long end, long id, int toolCalls, boolean fixture, String gist) {}
 
     private final List<Entry> entries = new ArrayList<>();
 
@@ -62,7 +63,8 @@ public final class TrajectoryFile extends FileRecords {
         var gist =
                 Text.head(Json.text(json, "output").strip().lines().findFirst().orElse(""), MAX_GIST);
         facts.add(line.start(), json)
-                .ifPresent(fact -> entries.add(new Entry(fact, line.fingerprint(), calls.size(), fixture, gist)));
+                .ifPresent(fact ->
+                        entries.add(new Entry(fact, line.end(), line.fingerprint(), calls.size(), fixture, gist)));
     }
 
     @Override
@@ -82,8 +84,10 @@ public final class TrajectoryFile extends FileRecords {
         return entries.stream()
                 .filter(entry ->
                         selection.period().has(entry.fact.at()) && selection.takes(entry.fact) && wanted.test(entry))
+                .toList()
+                .parallelStream()
                 .filter(entry -> needle.isEmpty()
-                        || Disk.unchecked(() -> line(entry.fact.position()))
+                        || Disk.unchecked(() -> line(entry.fact.position(), entry.end))
                                 .filter(line -> line.holds(plain) && says(line.json(), needle))
                                 .isPresent())
                 .sorted(Comparator.comparingLong((Entry entry) -> entry.fact.at())
