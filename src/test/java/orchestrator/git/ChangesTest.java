@@ -5,8 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.Collectors;
@@ -58,6 +62,22 @@ class ChangesTest {
     }
 
     @Test
+    void onlyWhatWouldHideLinesIsReportedAndALinkIsNotFollowed() throws IOException {
+        try (var w = new World()) {
+            var changes = changes(w, "main", "main");
+            var attributes = w.clonePath().resolve(".git/info/attributes");
+            new PersonsGit(w.clonePath()).run("config", "diff.java.xfuncname", "class");
+            Disk.write(attributes, "# *.png binary\n*.java diff=java\n");
+            assertThat(changes.concealment()).isEmpty();
+            Disk.write(attributes, "*.java\t-diff\r\n");
+            assertThat(changes.concealment()).isPresent();
+            Disk.delete(attributes);
+            Files.createSymbolicLink(attributes, Path.of("nowhere"));
+            assertThat(changes.concealment()).isPresent();
+        }
+    }
+
+    @Test
     void textThatGitTakesForBinaryCountsAndAnImageDoesNot() {
         try (var w = new World()) {
             var image = new byte[300_000];
@@ -88,7 +108,17 @@ class ChangesTest {
             var blob = new PersonsGit(w.clonePath()).run("rev-parse", candidate + ":a.txt");
             Disk.delete(w.clonePath().resolve(".git/objects/" + blob.substring(0, 2) + "/" + blob.substring(2)));
             assertThatThrownBy(changes(w, base, candidate)::addedLines).isInstanceOf(GitFailure.class);
-            assertThatThrownBy(changes(w, base, candidate)::fingerprint).isInstanceOf(GitFailure.class);
+            assertThatThrownBy(changes(w, base, candidate)::fingerprint)
+                    .hasMessageStartingWith("fingerprint_content_absent");
+            var absent = "1".repeat(40);
+            assertThatThrownBy(changes(w, absent, absent)::fingerprint)
+                    .hasMessageStartingWith("fingerprint_base_absent");
+            assertThatThrownBy(changes(w, base, absent)::fingerprint)
+                    .hasMessageStartingWith("fingerprint_candidate_absent");
+            assertThatThrownBy(unrelated::fingerprint).hasMessageStartingWith("fingerprint_diff_failed");
+            for (var listing : List.of(":100644 100644 1 2 M\0", ":100644 100644 1 2 M\0a.t", "warning\0a.txt\0")) {
+                assertThatThrownBy(() -> Changes.entries(listing)).isInstanceOf(GitFailure.class);
+            }
         }
     }
 

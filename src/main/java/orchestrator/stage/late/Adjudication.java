@@ -23,8 +23,9 @@ public record Adjudication(Stage otherwise) implements Stage {
     public Step next(Pass pass) {
         var state = pass.state();
         var cycle = LateCycle.in(LateCycle.Status.HELD, state);
-        if (state.damaged(Late.PUBLICATION)) {
-            return Unpublished.damagedPublication(pass);
+        var damaged = Unpublished.parkIfDamaged(pass);
+        if (damaged.isPresent()) {
+            return damaged.get();
         }
         if (state.has(Late.FROZEN)
                 && (state.damaged(Late.FROZEN)

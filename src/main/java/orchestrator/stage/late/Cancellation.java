@@ -7,7 +7,6 @@ import orchestrator.state.Keys;
 import orchestrator.state.Label;
 import orchestrator.state.late.Late;
 import orchestrator.state.late.LateCycle;
-import orchestrator.workflow.Closes;
 import orchestrator.workflow.Guard;
 import orchestrator.workflow.Meter;
 import orchestrator.workflow.Pass;
@@ -71,7 +70,7 @@ public final class Cancellation implements Guard {
         if (pass.label().filter(Label::ended).isPresent() && cycle.status() == LateCycle.Status.IDLE) {
             return false;
         }
-        return (!pass.issue().open() || Closes.seen(pass, pass.closedOnItsCycle())) && !cycle.overtaken(pass::pull);
+        return (!pass.issue().open() || pass.closedOnItsCycle()) && !cycle.overtaken(pass::pull);
     }
 
     /** A poll may have left a close's receipt just as that cycle was retired. */
@@ -104,7 +103,12 @@ public final class Cancellation implements Guard {
 
     private static Step end(Pass pass, LateCycle cycle) {
         var state = pass.state();
-        boolean damaged = state.damaged(Late.HOLD) || state.damaged(Late.RESOURCES);
+        var pull = cycle.hold().map(Late.Hold::number);
+        boolean strayPull = state.list(Late.RESOURCES).stream()
+                .anyMatch(entry -> entry.kind() == Late.Resource.Kind.PLAN_PR
+                        && entry.state() != Late.Resource.State.RECONCILED
+                        && !pull.map(String::valueOf).equals(Optional.of(entry.target())));
+        boolean damaged = state.damaged(Late.HOLD) || state.damaged(Late.RESOURCES) || strayPull;
         if ((damaged || state.list(Late.RESOURCES).stream().anyMatch(Late.Resource::owed))
                 && !pass.issue().open()
                 && pass.label().filter(Label::planning).isEmpty()) {
@@ -121,7 +125,6 @@ public final class Cancellation implements Guard {
             new LateSplit(pass, cycle).adoptUnrecordedChild();
             state.set(Late.SEALED, cycle.identity().cycleId());
         }
-        var pull = cycle.hold().map(Late.Hold::number);
         var close = pull.map(number -> Step.none()
                         .then(new HoldPull(false))
                         .then(new ClosePull(

@@ -1,5 +1,6 @@
 package orchestrator.stage.late;
 
+import java.util.ArrayList;
 import java.util.Optional;
 import orchestrator.state.Keys;
 import orchestrator.state.Label;
@@ -27,8 +28,13 @@ record Unpublished(Pass pass) {
                 .isEmpty()) {
             return Optional.empty();
         }
-        if (state.damaged(Late.PUBLICATION)) {
-            return Optional.of(damagedPublication(pass));
+        var damaged = parkIfDamaged(pass);
+        if (damaged.isPresent()) {
+            return damaged;
+        }
+        if (state.parked(Park.LATE_MEASUREMENT_FAILED)
+                && LateCycle.in(LateCycle.Status.SPLIT, state).isPresent()) {
+            state.unpark();
         }
         var input = pass.conversation().unread();
         if (state.parked() && input.hasWords()) {
@@ -45,7 +51,11 @@ record Unpublished(Pass pass) {
         }
         if (state.parked(Park.LATE_MEASUREMENT_FAILED)
                 && !input.hasContinue()
-                && (pass.wears(Label.IMPLEMENTING) || state.has(Late.BYPASSED))) {
+                && (pass.wears(Label.IMPLEMENTING)
+                        || state.get(Late.BYPASSED)
+                                .flatMap(head -> pass.findPull()
+                                        .filter(pull -> pull.head().equals(head)))
+                                .isPresent())) {
             return Optional.of(Step.none());
         }
         state.clear(Late.BYPASSED);
@@ -65,12 +75,28 @@ record Unpublished(Pass pass) {
         return baseRefresh ? Label.VALIDATING : source;
     }
 
-    static Step damagedPublication(Pass pass) {
-        return pass.parks()
-                .parkOnce(
-                        Park.LATE_MEASUREMENT_FAILED,
-                        "My pinned comment names only part of the pull request that a commit was measured against, so I have pushed nothing.",
-                        "Restore the `late_published_*` keys from that comment's edit history, and reply `/orchestrator continue`.");
+    /** No stage runs on part of a record: the pull request that was measured against, a debt, or an owed event. */
+    static Optional<Step> parkIfDamaged(Pass pass) {
+        var state = pass.state();
+        var keys = new ArrayList<String>();
+        if (state.damaged(Late.PUBLICATION)) {
+            keys.add("`late_published_*`");
+        }
+        if (state.has(Late.REWRITE_PROOF)) {
+            keys.add("`late_rewrite_*`");
+        }
+        if (!pass.wears(Label.DECOMPOSING)
+                && state.has(Late.OWED_PUSH_LEASE)
+                && state.get(Late.OWED_PUSH).isEmpty()) {
+            keys.add("`late_approved_*`");
+        }
+        return keys.stream()
+                .findFirst()
+                .map(group -> new SizeGate(pass)
+                        .refuse(
+                                "The %s keys in my pinned comment are incomplete, so I have pushed nothing."
+                                        .formatted(group),
+                                "Restore them from that comment's edit history, and reply `/orchestrator continue`."));
     }
 
     static boolean cleanOn(Pass pass, String commit) {

@@ -85,7 +85,7 @@ public final class Late {
     public static final Key<String> REWRITE_PROOF =
             Key.of("late_rewrite_proof", String.class).removable();
 
-    /** A developer's commit that reached the pull request by no push of ours, and that no person has accepted yet. */
+    /** A head that the pull request got during a run, by no push of ours, and that no person has accepted yet. */
     public static final Key<String> BYPASSED = Key.commit("late_bypassed_sha").removable();
 
     // On a child

@@ -13,6 +13,12 @@ import orchestrator.workflow.late.LateEvents;
  * @param head the commit that it must still be open on; empty when any will do
  */
 public record ClosePull(int number, String head, String text, String receipt) implements Effect {
+    /** A cancelled cycle asks for this on every pass until it is done. */
+    @Override
+    public boolean onRecord(Pass pass) {
+        return pass.state().is(Late.CANCELLED);
+    }
+
     @Override
     public void perform(Pass pass) {
         if (!pass.state().is(Late.CANCELLED)) {

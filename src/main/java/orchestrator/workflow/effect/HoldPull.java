@@ -11,6 +11,12 @@ import orchestrator.workflow.Pass;
  * Both texts are in the state. Whatever a person wrote there meanwhile is never overwritten.
  */
 public record HoldPull(boolean held) implements Effect {
+    /** A cancelled cycle asks for this on every pass until it is done. */
+    @Override
+    public boolean onRecord(Pass pass) {
+        return pass.state().is(Late.CANCELLED);
+    }
+
     @Override
     public void perform(Pass pass) {
         LateCycle.of(pass.state()).ifPresent(cycle -> {

@@ -17,9 +17,6 @@ public record ProveOpen() implements Effect {
     @Override
     public void perform(Pass pass) {
         pass.lookAgain();
-        if (!landed(pass)) {
-            throw new Overtaken("the issue was closed");
-        }
     }
 
     /** Retires the issue's cycle, if it has one. */

@@ -23,6 +23,13 @@ import org.slf4j.LoggerFactory;
 public record Reclaim(Late.Resource resource, boolean required) implements Effect {
     private static final Logger LOG = LoggerFactory.getLogger(Reclaim.class);
 
+    /** The ledger has it, so a deletion that goes on failing costs no write. */
+    @Override
+    public boolean onRecord(Pass pass) {
+        return pass.state().list(Late.RESOURCES).stream()
+                .anyMatch(entry -> entry.owed() && entry.target().equals(resource.target()));
+    }
+
     @Override
     public void perform(Pass pass) {
         lookAgain(pass);

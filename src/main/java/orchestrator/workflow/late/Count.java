@@ -58,7 +58,7 @@ record Count(Pass pass, Candidate candidate) {
     }
 
     private boolean retried() {
-        return pass.state().holds(Late.CANDIDATE, candidate.commit());
+        return new SizeGate(pass).frozen(candidate.commit());
     }
 
     private int ceiling() {

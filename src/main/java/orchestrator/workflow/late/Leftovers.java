@@ -10,6 +10,7 @@ import java.util.function.Supplier;
 import orchestrator.git.Names;
 import orchestrator.github.Issue;
 import orchestrator.github.PullRequest;
+import orchestrator.state.Family;
 import orchestrator.state.Markers;
 import orchestrator.state.late.Late;
 import orchestrator.state.late.LateCycle;
@@ -80,7 +81,7 @@ public record Leftovers(Pass pass) {
 
     /** A deletion that was cut short after the ref went is finished, whoever has been reopened since. */
     public boolean snapshotFree(Late.Resource snapshot) {
-        return snapshotUnused()
+        return (snapshotUnused() && (snapshot.state() != Late.Resource.State.RETAINED || consumersWhole()))
                 || (pass.state().list(Late.RESOURCES).contains(snapshot.in(Late.Resource.State.RECLAIMING))
                         && !pass.state().damaged(Late.CONSUMERS)
                         && !pass.project()
@@ -88,6 +89,18 @@ public record Leftovers(Pass pass) {
                                 .remote()
                                 .list(snapshot.target())
                                 .containsKey(snapshot.target()));
+    }
+
+    /** Whether every issue that may have been pointed at the snapshot is on the list. A cancellation seals it. */
+    private boolean consumersWhole() {
+        var state = pass.state();
+        var children = state.list(Family.CHILDREN);
+        boolean sealed = state.get(Late.IDENTITY)
+                .filter(id -> state.holds(Late.SEALED, id.cycleId()))
+                .isPresent();
+        return !state.damaged(Late.PHASE)
+                && state.list(Late.CONSUMERS).containsAll(children)
+                && (sealed || children.size() >= state.count(Family.EXPECTED_CHILDREN));
     }
 
     /** Labels don't count: only that every issue that was pointed at the snapshot is closed. */

@@ -8,6 +8,7 @@ import orchestrator.config.Setting;
 import orchestrator.event.LateEvent;
 import orchestrator.git.Changes;
 import orchestrator.github.Comment;
+import orchestrator.github.PullRequest;
 import orchestrator.state.Key;
 import orchestrator.state.Keys;
 import orchestrator.state.Label;
@@ -40,7 +41,8 @@ public record SizeGate(Pass pass) {
         var transfer = exemption.transferTo(candidate);
         if (transfer.isPresent()
                 || exemption.covers(commit)
-                || (!state.holds(Late.CANDIDATE, commit) && !pass.setting(Setting.DECOMPOSE))) {
+                || owed(commit)
+                || (!frozen(commit) && !pass.setting(Setting.DECOMPOSE))) {
             lift();
             LateCycle.retire(state);
             return transfer.map(moved -> push.apply(moved).then(new ReportTransfer()))
@@ -66,6 +68,19 @@ public record SizeGate(Pass pass) {
         return push.apply(Step.none().emit(event));
     }
 
+    /** Whether the commit is the candidate on record. That of a settled split owes no reading. */
+    boolean frozen(String commit) {
+        return pass.state().holds(Late.CANDIDATE, commit) && !pass.state().holds(Late.PHASE, Late.Phase.CLEANING_UP);
+    }
+
+    /** A debt with a lease has passed the gate before, unless it rests on an exemption, which is asked again. */
+    private boolean owed(String commit) {
+        var state = pass.state();
+        return state.holds(Late.OWED_PUSH, commit)
+                && state.has(Late.OWED_PUSH_LEASE)
+                && !state.holds(Late.EXEMPT, commit);
+    }
+
     private void lift() {
         if (pass.state().parked(Park.LATE_MEASUREMENT_FAILED)) {
             pass.state().unpark();
@@ -82,7 +97,7 @@ public record SizeGate(Pass pass) {
         if (state.has(Keys.PUSHED_TO) && !state.has(Keys.PUSHED)) {
             faults.add(Keys.PUSHED);
         }
-        if (state.holds(Late.CANDIDATE, commit)) {
+        if (frozen(commit)) {
             if (state.get(Late.THRESHOLD).isEmpty()) {
                 faults.add(Late.THRESHOLD);
             }
@@ -97,6 +112,11 @@ public record SizeGate(Pass pass) {
 
     /** Parks on a candidate that cannot be measured as it stands. Nothing is pushed or discarded. */
     public Step refuse(String notice, String wayOut) {
+        // A retry would no longer know what the run was built on.
+        pass.finishedRun()
+                .filter(run -> !run.builtOn().isEmpty())
+                .flatMap(run -> pass.findPull().map(PullRequest::head).filter(head -> !head.equals(run.builtOn())))
+                .ifPresent(head -> pass.state().set(Late.BYPASSED, head));
         return pass.parks()
                 .parkOnce(Park.LATE_MEASUREMENT_FAILED, notice, wayOut)
                 .emit(failure(null, null));
@@ -207,7 +227,7 @@ public record SizeGate(Pass pass) {
                 : ancestry.map(Late.Ancestry::depth).orElse(0);
         return state.get(Late.IDENTITY)
                 .filter(identity -> identity.currentIssue() == pass.number())
-                .map(identity -> state.holds(Late.CANDIDATE, commit) ? identity : identity.nextGeneration())
+                .map(identity -> frozen(commit) ? identity : identity.nextGeneration())
                 .orElse(new Late.Identity(
                         state.count(Late.RETIRED) + 1,
                         1,
@@ -218,7 +238,7 @@ public record SizeGate(Pass pass) {
 
     private Optional<Late.Publication> publication() {
         return pass.label()
-                .filter(Label::published)
+                .filter(stage -> stage.published() && pass.findPull().isPresent())
                 .map(stage -> new Late.Publication(
                         true, stage, pass.pull().number(), pass.pull().head()));
     }

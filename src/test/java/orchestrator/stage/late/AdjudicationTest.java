@@ -8,6 +8,7 @@ import orchestrator.demo.Replies;
 import orchestrator.demo.ScriptedAgents.Reply;
 import orchestrator.demo.github.Fault;
 import orchestrator.event.LateEvent;
+import orchestrator.text.Disk;
 import orchestrator.world.World;
 import org.junit.jupiter.api.Test;
 
@@ -188,6 +189,27 @@ class AdjudicationTest {
             assertThat(s.text("late_root_issue")).isEqualTo("40");
             assertThat(s.w.ran("plan").get(0).prompt()).contains("may not be split again");
             assertThat(s.children()).isEmpty();
+        }
+    }
+
+    @Test
+    void aLostWorktreeWaitsForAPersonAndAnAdjudicatorThatTimesOutRunsAgain() {
+        try (var s = LateStory.beforePullRequest(
+                new World(), LateStory.SINGLE.after("tail -f /dev/null"), LateStory.SINGLE)) {
+            var w = s.w;
+            s.untilStage("decomposing");
+            Disk.delete(w.worktree(s.issue));
+            w.tick(2);
+            assertThat(w.parkReason(s.issue)).isEqualTo("late_worktree_missing");
+            s.saidOnce("is gone from this host");
+
+            s.reply("/orchestrator continue");
+            w.env.put("AGENT_TIMEOUT", "1");
+            s.untilParked("late_adjudicator_timeout");
+            assertThat(s.text("late_result_verdict")).isEmpty();
+            w.env.remove("AGENT_TIMEOUT");
+            s.untilParked("late_single_decision");
+            assertThat(w.ran("dev")).hasSize(1);
         }
     }
 }

@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
 import orchestrator.demo.ScriptedAgents;
+import orchestrator.demo.github.Exchange;
 import orchestrator.demo.github.Fault;
 import orchestrator.demo.github.LocalRepository;
 import orchestrator.demo.github.PersonsGit;
@@ -30,6 +32,10 @@ class CancellationTest {
             w.repo.removeLabel(s.issue, "paused");
             w.fail(request -> request.write() && request.path().endsWith("/pulls/2"), Fault.of(422, "No"));
             w.tick(2);
+            w.requests.clear();
+            w.tick();
+            assertThat(List.copyOf(w.requests))
+                    .noneMatch(served -> served.request().body().contains("orchestrator-state"));
             assertThat(w.stage(s.issue)).isEqualTo("decomposing");
             assertThat(w.emitted(LateEvent.LateFailure.class)).hasSize(1);
             w.heal();
@@ -63,15 +69,11 @@ class CancellationTest {
             w.poll();
             try {
                 w.await("the adjudicator", () -> !w.ran("plan").isEmpty());
+                Predicate<Exchange> receipt = request -> request.body().contains("late-close-observed");
+                w.fail(receipt, Fault.of(422, "No"));
+                w.before(receipt, w::heal);
                 s.setOpen(false);
-                w.requests.clear();
-                w.await(
-                        "two listings",
-                        () -> List.copyOf(w.requests).stream()
-                                        .filter(served ->
-                                                served.request().path().endsWith("/issues"))
-                                        .count()
-                                > 1);
+                w.await("the receipt", () -> !s.said("late-close-observed").isEmpty());
                 s.setOpen(true);
             } finally {
                 ruling.complete(LateStory.SPLIT);

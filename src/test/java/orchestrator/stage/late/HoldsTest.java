@@ -34,6 +34,8 @@ class HoldsTest {
             assertThat(w.repo.pulls()).isEmpty();
 
             s.authorize();
+            s.untilStage("validating");
+            w.dieAt(request -> request.git() && request.write());
             s.untilReady();
             s.saidOnce("Decomposer rationale:\n\n```text\nOne table.");
             w.repo.commit("main", Map.of("other.txt", "x\n"), "Move the base");
@@ -89,6 +91,7 @@ class HoldsTest {
             s.untilStage("validating");
             s.w.env.put("MAX_ADDED_LINES", "2");
             heldThenReady(s, "validating");
+            assertThat(s.w.ran("review")).hasSize(1);
         }
     }
 

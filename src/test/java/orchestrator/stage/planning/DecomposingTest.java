@@ -237,4 +237,15 @@ class DecomposingTest {
         assertThat(Splits.parks(w)).hasSize(3).containsOnly("replacement_lineage_unproved");
         assertThat(w.repo.issues()).containsExactly(pending, deep, foreign);
     }
+
+    @Test
+    void aDecomposerThatTimesOutParksAndLeavesNoWorktree() {
+        w.env.put("AGENT_TIMEOUT", "1");
+        w.script = run -> run.behave().after("touch notes.txt && tail -f /dev/null");
+        var issue = w.open("Store the notes");
+        w.tick();
+        assertThat(Splits.parks(w)).containsExactly("decomposer_timeout");
+        assertThat(w.stage(issue)).isEqualTo("decomposing");
+        assertThat(w.worktree(issue).resolveSibling("decompose-1")).doesNotExist();
+    }
 }

@@ -13,6 +13,8 @@ import orchestrator.world.AgentRun;
 import orchestrator.world.World;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class WaitingTest {
     @AutoClose
@@ -41,13 +43,14 @@ class WaitingTest {
         assertThat(w.state(other).hasNonNull("split_attempt")).isFalse();
     }
 
-    @Test
-    void aChildMergedBeforeItsReviewCountsAsDoneEvenOnALegacyBranch() {
+    @ParameterizedTest
+    @ValueSource(strings = {"validating", "workflow:blocked"})
+    void aChildMergedBeforeItsReviewCountsAsDoneEvenOnALegacyBranch(String label) {
         var parent = Splits.parent(w, "umbrella", 1);
         var child = w.repo.issue(2);
         w.repo.commit("orchestrator/issue-2", Map.of("part.txt", "done\n"), "feat: part");
         var pull = w.repo.openPull(LocalRepository.BOT, "Part", "Resolves #2", "orchestrator/issue-2");
-        w.relabel(child, "validating");
+        w.relabel(child, label);
         Splits.pin(w, child, "{\"pr_number\": 3}");
         w.repo.merge(pull);
         w.until("done", () -> w.stage(parent).equals("done"));

@@ -102,4 +102,14 @@ class DiscussionTest {
                 .contains("reset --hard " + w.repo.tip("main").orElseThrow());
         assertThat(w.repo.refs()).containsOnlyKeys("refs/heads/main");
     }
+
+    @Test
+    void aRoundThatTimesOutParksAndKeepsItsWorktree() {
+        w.env.put("AGENT_TIMEOUT", "1");
+        var issue = Talks.whoseAgentRuns(w, "touch notes.txt && tail -f /dev/null");
+        w.tick();
+        assertThat(w.parkReason(issue)).isEqualTo("discussion_timeout");
+        assertThat(w.state(issue).path("discussion_round_open").asBoolean()).isFalse();
+        assertThat(w.worktree(issue)).exists();
+    }
 }

@@ -114,6 +114,7 @@ class PlanTest {
         "close delete, rejected",
         "close-issue merge delete, done",
         "forget amend lose, discussion",
+        "forget rewrite merge, done",
         "forget close-issue close, rejected"
     })
     void whatPeopleDidWhileTheDaemonWasDownIsAdopted(String deeds, String ending) {
@@ -125,6 +126,7 @@ class PlanTest {
             switch (deed) {
                 case "lose" -> Talks.loseCheckout(w);
                 case "amend" -> Talks.amend(w);
+                case "rewrite" -> w.repo.edit(pull, pull.title, "Mine now.");
                 case "merge" -> w.repo.merge(pull);
                 case "delete" -> w.repo.deleteBranch(Talks.BRANCH);
                 case "close" -> w.repo.setOpen(pull, false);
@@ -136,6 +138,8 @@ class PlanTest {
         w.requests.clear();
         w.until(ending, () -> w.stage(issue).equals(ending) && w.state(issue).hasNonNull("discussion_plan_path"));
         assertThat(w.repo.pulls()).containsExactly(pull);
+        assertThat(pull.body).startsWith("Plan for #1");
+        assertThat(w.emitted(Event.PrOpened.class)).hasSize(deeds.contains("forget") ? 0 : 1);
         assertThat(w.runs).hasSize(1);
         assertThat(w.said(issue, "The plan is in")).hasSize(pull.open ? 1 : 0);
         assertThat(w.repo.tip(Talks.BRANCH)).isEqualTo(Optional.of(pull.head).filter(head -> pull.open));
