@@ -56,7 +56,7 @@ final class Reading {
             parts.pull.start();
             parts.thread.start();
             if (label.get() == Label.IN_REVIEW || label.get() == Label.FIXING) {
-                
+
                 parts.reviews.start();
             }
         }

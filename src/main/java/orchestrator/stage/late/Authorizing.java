@@ -24,6 +24,7 @@ import orchestrator.workflow.effect.ProveOpen;
 import orchestrator.workflow.late.Exemption;
 import orchestrator.workflow.late.LateEvents;
 import orchestrator.workflow.late.SizeGate;
+import orchestrator.workflow.report.RewriteDebts;
 
 /** An oversized change that is one piece is published only on an operator's word, given for that very commit. */
 record Authorizing(Pass pass, LateCycle cycle) {
@@ -116,11 +117,21 @@ record Authorizing(Pass pass, LateCycle cycle) {
                             obstacle.get() + ", so I have not pushed the authorized commit.",
                             "Put that right and I will carry on. Or reply with guidance for the developer, or close this issue.");
         }
-        return pass.publisher()
-                .publishUnmeasured(
-                        Candidate.of(cycle.candidate(), over.get().publishedSha())
-                                .refusedAs(Park.LATE_PR_UNRECONCILED),
-                        handOn(Unpublished.stageAfter(pass.state(), over.get().sourceStage(), cycle.candidate())));
+        var head = over.get().publishedSha();
+        var candidate = Candidate.of(cycle.candidate(), head).refusedAs(Park.LATE_PR_UNRECONCILED);
+        if (!pass.state().holds(RewriteDebts.HELD_REBASE, cycle.candidate())) {
+            return pass.publisher()
+                    .publishUnmeasured(candidate, handOn(over.get().sourceStage()));
+        }
+        // A rebase onto the base is reported and reviewed again, wherever it was made.
+        var debts = new RewriteDebts(pass);
+        var debt = debts.forRebase(head, cycle.candidate());
+        return debts.fit(debt)
+                ? pass.publisher().publishUnmeasured(candidate.owing(debt), handOn(Label.VALIDATING))
+                : pass.parks()
+                        .park(
+                                Park.LATE_PR_UNRECONCILED,
+                                "My pinned comment has no room to note that the authorized rebase needs a new report, so I have not pushed it. Make room in that comment.");
     }
 
     /** Ends a cycle whose label has been handed on. It is a step of its own, so that a close until now cancels it. */

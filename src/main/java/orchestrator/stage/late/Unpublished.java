@@ -5,7 +5,6 @@ import java.util.Optional;
 import orchestrator.state.Keys;
 import orchestrator.state.Label;
 import orchestrator.state.Park;
-import orchestrator.state.PinnedState;
 import orchestrator.state.late.Late;
 import orchestrator.state.late.LateCycle;
 import orchestrator.workflow.Candidate;
@@ -64,15 +63,6 @@ record Unpublished(Pass pass) {
             return Optional.of(pass.parks().refuseContinue(input));
         }
         return owed().flatMap(commit -> obstacle(commit, input).or(() -> finish(commit, input)));
-    }
-
-    /** The stage that follows a commit's push. A rebase onto the base is reviewed again, wherever it was made. */
-    static Label stageAfter(PinnedState state, Label source, String commit) {
-        boolean baseRefresh = source != Label.RESOLVING_CONFLICT
-                && state.get(Keys.REWRITE_DEBT)
-                        .filter(debt -> debt.rewrittenHead().equals(commit))
-                        .isPresent();
-        return baseRefresh ? Label.VALIDATING : source;
     }
 
     /** No stage runs on part of a record: the pull request that was measured against, a debt, or an owed event. */
@@ -187,13 +177,10 @@ record Unpublished(Pass pass) {
         var spends = state.get(Late.SPENDS);
         var bookkeeping = Spends.owed(state)
                 .andThen(later -> later.clear(Late.OWED_PUSH, Late.OWED_PUSH_LEASE, Late.OWED_PUSH_BASIS, Late.SPENDS));
-        var settled = state.copy();
-        bookkeeping.accept(settled);
-        var onward = stageAfter(settled, pass.label().orElseThrow(), commit);
         var step = pass.publisher()
                 .publish(
                         Candidate.of(commit, lease.get()).owing(bookkeeping),
-                        (pass.wears(onward) ? Step.none() : Step.none().moveTo(onward)).again());
+                        Step.none().again());
         if (!state.has(Late.CANDIDATE)) {
             state.set(Late.OWED_PUSH, commit);
             state.set(Late.OWED_PUSH_LEASE, lease.get());

@@ -103,6 +103,7 @@ class HoldsTest {
             s.w.repo.commit("main", Map.of("other.txt", "x\n"), "Move the base");
             heldThenReady(s, "documenting");
             assertThat(s.w.files(s.pull().head)).contains("other.txt");
+            assertThat(s.w.labelHistory(s.issue)).containsSequence("decomposing", "validating");
         }
     }
 

@@ -220,23 +220,25 @@ class MeasurementTest {
 
     @Test
     void aCommitThatTheDeveloperPushedItselfWaitsForAPerson() {
-        try (var s = LateStory.overPullRequest(new World())) {
+        try (var s = new LateStory(new World())) {
             var w = s.w;
-            var script = s.script;
+            s.untilStage("validating");
             s.script = run -> {
-                if (!run.stage().equals("fixing")) {
-                    return script.apply(run);
+                if (!run.is("dev", "validating", 1)) {
+                    return null;
                 }
                 var pushed = w.repo.commit(s.pull().branch, Map.of("big.txt", "x\n".repeat(60)), "feat: the table");
                 s.checkout().run("fetch", "--quiet");
                 return Replies.report("Added the table.").after("git merge -q --ff-only " + pushed);
             };
+            w.repo.edit(s.issue, s.issue.title, "With the whole table.");
             s.untilParked("late_measurement_failed");
             w.tick();
             s.saidOnce("I did not push it");
-            assertThat(w.stage(s.issue)).isEqualTo("fixing");
+            assertThat(w.parkReason(s.issue)).isEqualTo("late_measurement_failed");
+            assertThat(w.ran("review")).isEmpty();
             s.reply("/orchestrator continue");
-            s.untilStage("validating");
+            w.until("reviewed", () -> !w.ran("review").isEmpty());
         }
     }
 
