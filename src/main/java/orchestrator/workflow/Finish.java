@@ -7,6 +7,7 @@ import orchestrator.state.Label;
 import orchestrator.workflow.effect.CloseIssue;
 import orchestrator.workflow.effect.DeleteBranch;
 import orchestrator.workflow.effect.MoveLabel;
+import orchestrator.workflow.report.PendingEvidence;
 
 /** The last step of an issue. Its label moves last, so that a pass that dies here leaves one that is still swept. */
 public record Finish(Pass pass) {
@@ -15,6 +16,7 @@ public record Finish(Pass pass) {
         boolean merged = pull.state() == PullRequest.State.MERGED;
         var facts = pass.facts(pull.head());
         pass.state().set(merged ? Keys.MERGED_AT : Keys.CLOSED_WITHOUT_MERGE_AT, pass.now());
+        pass.state().get(Keys.EVIDENCE_PENDING).ifPresent(evidence -> new PendingEvidence(pass, evidence).abandon());
         pass.state().clear(Keys.REPORT_BOUND, Keys.EVIDENCE_PENDING);
         // A push of ours may have landed just after the merge.
         var tip = pass.state()

@@ -17,10 +17,8 @@ import orchestrator.workflow.Guard;
 import orchestrator.workflow.Pass;
 import orchestrator.workflow.Step;
 import orchestrator.workflow.conversation.Surface;
-import orchestrator.workflow.effect.PublishEvidence;
 import orchestrator.workflow.report.Approval;
-import orchestrator.workflow.report.ArtifactComment;
-import orchestrator.workflow.report.EvidenceFile;
+import orchestrator.workflow.report.PendingEvidence;
 
 /** Finishes, or parks on, what the original daemon left when it was stopped in the middle of a step. */
 public final class Inheritance implements Guard {
@@ -52,7 +50,7 @@ public final class Inheritance implements Guard {
         return halfDone(pass, SQUASH, Park.SQUASH_FAILED, "squash")
                 .or(() -> halfDone(pass, REBASE, Park.AUTO_BASE_REBASE_FAILED, "rebase"))
                 .or(() -> report(pass))
-                .or(() -> evidence(pass))
+                .or(() -> PendingEvidence.resume(pass))
                 .or(() -> owedMove(pass));
     }
 
@@ -142,38 +140,6 @@ public final class Inheritance implements Guard {
                                 ? bound.get().became(posted)
                                 : posted.revision() <= bound.get().revision()))
                 .isPresent();
-    }
-
-    private static Optional<Step> evidence(Pass pass) {
-        var state = pass.state();
-        var pending = state.get(Keys.EVIDENCE_PENDING)
-                .filter(evidence -> state.get(Keys.EVIDENCE)
-                        .filter(current -> current.revision() >= evidence.revision())
-                        .isEmpty());
-        state.clear(Keys.EVIDENCE_PENDING);
-        return pending.flatMap(evidence -> {
-            if (state.holds(Keys.PULL, evidence.pr())
-                    && pass.pull().head().equals(evidence.sha())
-                    && state.count(Keys.EVIDENCE_REVISION) <= evidence.revision()
-                    && evidence.context().equals(pass.evidence().context())
-                    && pass.conversation().requirements().are(evidence.requirements())
-                    && evidence.subject().covers(state.get(Keys.REPORT))
-                    && !pass.reports().owed()
-                    && pass.reports().text().isPresent()
-                    && pass.evidence().sourceIntact(evidence)) {
-                return Optional.of(
-                        Step.none().then(new PublishEvidence(evidence)).again());
-            }
-            EvidenceFile.file(
-                    state,
-                    evidence.settled(new ArtifactComment(evidence).digest(), null),
-                    EvidenceFile.Retired.ABANDONED);
-            if (evidence.carried() && state.holds(Keys.APPROVED, evidence.subject())) {
-                Approval.withdraw(state);
-                EvidenceFile.retire(state, EvidenceFile.Retired.INVALIDATED);
-            }
-            return Optional.empty();
-        });
     }
 
     /** The keys that only say that a move to validating is owed. In review leaves one too when an edit parks. */

@@ -31,13 +31,6 @@ public record Approval(Pass pass) {
         state.clear(Keys.APPROVED_EVIDENCE, Keys.APPROVED_HEAD, Keys.DOCS_VERDICT);
     }
 
-    /** A rebase voids the evidence too, and review starts from its first round. */
-    public static void voidForNewHead(PinnedState state) {
-        withdraw(state);
-        EvidenceFile.retire(state, EvidenceFile.Retired.INVALIDATED);
-        state.set(Keys.REVIEW_ROUND, 0);
-    }
-
     /** An edit that no agent has seen yet is drift, and that is the stage's to find. */
     private boolean onBaseline(Subject subject) {
         var now = pass.conversation().requirements();
@@ -48,8 +41,7 @@ public record Approval(Pass pass) {
     /** A carry needs the review that it was made for, and until documenting begins, the artifact that it copies. */
     private boolean carryAnswers(Evidence carry) {
         var state = pass.state();
-        var review = carry.source() == Evidence.Source.REVIEWER_REPORTED ? Keys.RETURNED_SUBJECT : Keys.REVIEW_SUBJECT;
-        return state.holds(review, carry.subject())
+        return state.holds(carry.reviewKey(), carry.subject())
                 && (!state.has(Keys.APPROVED_HEAD) || pass.evidence().sourceIntact(carry));
     }
 

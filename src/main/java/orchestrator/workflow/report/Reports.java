@@ -5,14 +5,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 import orchestrator.state.Key;
 import orchestrator.state.Keys;
 import orchestrator.state.Markers;
 import orchestrator.state.Park;
 import orchestrator.state.PinnedCodec;
-import orchestrator.state.PinnedState;
 import orchestrator.state.PostedReport;
 import orchestrator.state.SavedReport;
 import orchestrator.state.Subject;
@@ -52,17 +50,6 @@ public record Reports(Pass pass) {
     public void oweForNewWork() {
         pass.state().set(Keys.REPORT_OWED, true);
         pass.state().set(Keys.UNREPORTED_WORK, true);
-    }
-
-    /** Notes that we replaced the head, so that the new one needs a report of its own. */
-    public Consumer<PinnedState> oweForRewrite(String rewritten) {
-        var pull = pass.pull();
-        var first = pass.state()
-                .get(Keys.REWRITE_DEBT)
-                .filter(debt -> debt.rewrittenHead().equals(pull.head()))
-                .map(Keys.RewriteDebt::previousHead);
-        var debt = new Keys.RewriteDebt(pull.number(), pass.branch(), first.orElse(pull.head()), rewritten);
-        return state -> state.set(Keys.REWRITE_DEBT, debt);
     }
 
     /** Records the report that a run ended on. When it cannot be, nothing changes and the reason is given. */
