@@ -117,9 +117,8 @@ public final class Main implements Callable<Integer> {
         logging.toFile(configuration.host().logDir());
         var settings = configuration.settings();
         var grace = settings.get(Setting.SHUTDOWN_GRACE_SECONDS);
-        var sinks = new Sinks(configuration, Clock.systemUTC());
         if (cleanup) {
-            var pass = wiring.cleanup(sinks);
+            var pass = wiring.cleanup(Sinks.withoutBoard(configuration, Clock.systemUTC()));
             Shutdown.within(grace, () -> pass.stop(settings.windDown()));
             pass.once();
             return 0;
@@ -127,7 +126,7 @@ public final class Main implements Callable<Integer> {
         if (!Encoding.isUtf8()) {
             LoggerFactory.getLogger(Main.class).warn("{}: {}", Encoding.FAULT, Encoding.FIX);
         }
-        var daemon = wiring.daemon(sinks);
+        var daemon = wiring.daemon(new Sinks(configuration, Clock.systemUTC()));
         Shutdown.within(grace, daemon::stop);
         if (once) {
             daemon.once();

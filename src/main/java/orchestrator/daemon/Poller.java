@@ -6,10 +6,11 @@ import static java.util.Objects.requireNonNullElseGet;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.Collections;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import orchestrator.config.Setting;
@@ -44,7 +45,7 @@ final class Poller {
     private volatile @Nullable Connected connected;
 
     /** The warnings of this tick, so that an outage is logged once a tick and not at every watch. */
-    private final Set<String> warned = new HashSet<>();
+    private final Set<String> warned = ConcurrentHashMap.newKeySet();
 
     Poller(Target target, Supplier<Project> connection, Workflow workflow, Slots slots) {
         this.target = target;
@@ -81,7 +82,16 @@ final class Poller {
             Threads.sleep(Collections.min(List.of(Duration.ofSeconds(1L << Math.min(8, failures)), tickInterval)));
             warned.clear();
         }
-        poll(requireNonNull(connected), requireNonNull(watch.get()));
+        // A report may have to fetch, which must not hold up the watch.
+        var reporter = Threads.timer("report");
+        try {
+            var report = new TickReport(requireNonNull(connected).project);
+            var unused = reporter.scheduleWithFixedDelay(
+                    () -> attempt(report::tick), 0, tickInterval.toMillis(), TimeUnit.MILLISECONDS);
+            poll(requireNonNull(connected), requireNonNull(watch.get()), report);
+        } finally {
+            reporter.shutdownNow();
+        }
     }
 
     private Watch start(boolean once) {
@@ -111,13 +121,11 @@ final class Poller {
         return new Connected(project, scheduler, new Community(project));
     }
 
-    private void poll(Connected parts, Watch watch) {
+    private void poll(Connected parts, Watch watch, TickReport report) {
         var watchInterval = target.settings().get(Setting.WATCH_INTERVAL);
         var pause = watchInterval.isZero() ? tickInterval : Collections.min(List.of(watchInterval, tickInterval));
         var github = parts.project.github();
-        var report = new TickReport(parts.project);
         long began = System.nanoTime();
-        attempt(report::tick);
         for (long ticks = 0, lastDue = 0; ; ) {
             attempt(report::quota);
             Threads.sleep(pause.minusNanos((System.nanoTime() - began) % pause.toNanos())
@@ -130,7 +138,6 @@ final class Poller {
             if (due > lastDue) {
                 lastDue = due;
                 tick(parts, watch, ++ticks);
-                attempt(report::tick);
             }
         }
     }

@@ -148,6 +148,17 @@ class ShadedJarTest {
     }
 
     @Test
+    void aCleanupMakesNoLabelAndIsNoDaemonToStatus() throws Exception {
+        var cleanup = finish(start(world.env, "--cleanup-terminal-artifacts"));
+
+        assertThat(cleanup.exit).as(cleanup.output).isZero();
+        assertThat(cleanup.output).contains("The cleanup is done");
+        assertThat(world.requests).noneMatch(served -> served.request().write());
+        assertThat(world.deployment.folder.resolve("worktrees/.orchestrator/boards"))
+                .doesNotExist();
+    }
+
+    @Test
     void aTrialGivesABranchToFetchAndLeavesTheRepositoryAsItWas() throws Exception {
         var mine = world.clonePath();
         Disk.write(mine.resolve("uncommitted.txt"), "mine");
