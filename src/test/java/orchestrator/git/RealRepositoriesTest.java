@@ -4,6 +4,8 @@ import static orchestrator.git.Site.sh;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.io.IOException;
+import java.nio.file.Files;
 import java.util.Map;
 import orchestrator.config.BadSettings;
 import orchestrator.text.Disk;
@@ -170,6 +172,28 @@ class RealRepositoriesTest {
         assertThat(ran).doesNotExist();
         assertThat(Disk.read(site.root.resolve(".git/config")).orElseThrow())
                 .doesNotContain(site.deployment.github.token, "issue-1");
+    }
+
+    @Test
+    void replacedCommitsAndGraftsChangeNothingAndStatusWritesNothing() throws IOException {
+        var clone = site.open();
+        var worktree = site.worktree(clone);
+        var first = worktree.head();
+        var head = sh(worktree.path(), """
+                echo mine > mine.txt; git add -A; git commit -qm mine; git rev-parse HEAD; git replace HEAD HEAD^
+                dir=$(git rev-parse --git-common-dir); mkdir -p $dir/info; git rev-parse HEAD > $dir/info/grafts
+                touch -d yesterday README.md""");
+        var index = Files.readAllBytes(worktree.adminDir().resolve("index"));
+        site.repo.commit("main", Map.of("theirs.txt", "theirs\n"), "theirs");
+
+        assertThat(worktree.changes()).isEmpty();
+        assertThat(worktree.adminDir().resolve("index")).hasBinaryContent(index);
+        assertThat(clone.history().commit(head).parents()).containsExactly(first);
+        assertThat(worktree.rebase(site.base(clone))).isInstanceOf(Worktree.Rebase.Clean.class);
+        assertThat(worktree.path().resolve("mine.txt")).exists();
+        assertThat(worktree.move(head, new Rewrites(clone).reword(head, subject -> "reworded")))
+                .as("HEAD has moved on")
+                .isFalse();
     }
 
     @Test

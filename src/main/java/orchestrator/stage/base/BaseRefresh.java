@@ -81,10 +81,12 @@ public final class BaseRefresh implements Guard {
                                 Keys.VERDICT,
                                 Keys.APPROVED_HEAD,
                                 Keys.INHERITED,
+                                Keys.PLAN_PUBLISHING,
                                 Keys.INCOMPLETE_RUN,
                                 Keys.DOCS_SETTLED,
                                 Keys.FIX_ASKED_AT)
                         .noneMatch(state::has)
+                && !state.is(Keys.ROUND_OPEN)
                 && !state.is(Keys.DRIFT_OPEN);
     }
 
@@ -106,6 +108,7 @@ public final class BaseRefresh implements Guard {
         var worktree = pass.checkouts().open();
         var head = worktree.head();
         if (!pass.history().contains(head, base)
+                && !pass.state().holds(Late.EXEMPT, head)
                 && !worktree.note(STUCK).equals(Optional.of(head + base))
                 && !worktree.checkedOutElsewhere()
                 && clean(worktree)

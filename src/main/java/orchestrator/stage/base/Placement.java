@@ -14,10 +14,12 @@ enum Placement {
     /** The pull request has commits that the checkout never had. */
     OVERTAKEN;
 
-    /** During a rebase it is the branch that counts, not HEAD. */
+    /** The checkout's commit, proved readable. During a rebase it is the branch that counts, not HEAD. */
     static String local(Pass pass) {
         var worktree = pass.checkouts().open();
-        return worktree.branchTip().filter(tip -> worktree.rebasing()).orElseGet(worktree::head);
+        return pass.history()
+                .commit(worktree.branchTip().filter(tip -> worktree.rebasing()).orElseGet(worktree::head))
+                .id();
     }
 
     static Placement of(Pass pass, String local) {

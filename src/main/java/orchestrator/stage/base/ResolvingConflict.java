@@ -123,6 +123,10 @@ public final class ResolvingConflict implements Stage {
         if (level && pass.reports().publishable() && !state.parked(Park.REPORT_UNDELIVERABLE) && reportIsOfHead(pass)) {
             return pass.reports().publish(pass.pull().head()).again();
         }
+        if (!level && state.has(Keys.CONFLICT_SETTLED) && !state.parked() && !worktree.rebasing()) {
+            // There is one record of an uncounted round, so it is paid before a reply can begin another.
+            return recover(pass);
+        }
         if (state.parked()) {
             return await(pass);
         }

@@ -227,6 +227,39 @@ class BaseRefreshTest {
     }
 
     @Test
+    void aFileThatIsEditedDuringTheRebaseParksItAndIsKept() {
+        try (var pr = new OpenPullRequest("in_review")) {
+            pr.moveBase();
+            var git = new WatchedGit(pr.w);
+            pr.w.before(request -> git.commands().contains("rebase"), () -> pr.sh("echo more >> shared.txt"));
+            pr.w.tick();
+
+            assertThat(pr.parkReason()).isEqualTo("auto_base_rebase_dirty");
+            assertThat(pr.pull.head).isEqualTo(pr.firstHead);
+            assertThat(pr.sh("cat shared.txt")).contains("more");
+        }
+    }
+
+    @Test
+    void aRebaseThatCouldNotBeMeasuredIsFinishedOnceItCanBe() {
+        try (var pr = new OpenPullRequest("in_review")) {
+            var attributes = pr.w.clonePath().resolve(".git/info/attributes");
+            Disk.write(attributes, "* -diff\n");
+            pr.interruptRuns();
+            pr.moveBase();
+            pr.w.tick();
+            assertThat(pr.parkReason()).isEqualTo("late_measurement_failed");
+            assertThat(pr.debt()).isEmpty();
+
+            Disk.delete(attributes);
+            pr.w.tick();
+            assertThat(pr.stage()).isEqualTo("validating");
+            assertThat(pr.debt()).containsExactly(pr.firstHead, pr.pull.head);
+            assertThat(pr.w.said(pr.pull, "Rebased onto")).hasSize(1);
+        }
+    }
+
+    @Test
     void aRebaseThatIsTooLargeIsHeldAsAReplay() {
         try (var pr = new OpenPullRequest("in_review")) {
             pr.w.env.put("MAX_ADDED_LINES", "1");
@@ -237,6 +270,7 @@ class BaseRefreshTest {
             assertThat(pr.stage()).isEqualTo("decomposing");
             assertThat(pr.pull.head).isEqualTo(head);
             assertThat(pr.pinned("late_auto_rebase_replay_sha").asText()).isEqualTo(pr.sh("git rev-parse HEAD"));
+            assertThat(pr.debt()).isEmpty();
         }
     }
 
@@ -262,6 +296,12 @@ class BaseRefreshTest {
             Disk.delete(w.worktree(issue).resolve("open"));
             var checkout = new PersonsGit(w.worktree(issue));
             var tip = w.repo.commit("main", Map.of("new.txt", "new\n"), "feat: new");
+            var authorized = checkout.run("rev-parse", "HEAD");
+            w.pin(issue, state -> state.put("late_exempt_sha", authorized));
+            w.tick();
+            assertThat(checkout.run("rev-parse", "HEAD")).isEqualTo(authorized);
+
+            w.pin(issue, state -> state.remove("late_exempt_sha"));
             w.tick();
             assertThat(checkout.run("rev-parse", "HEAD^")).isEqualTo(tip);
 

@@ -2,9 +2,11 @@ package orchestrator.stage.base;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import orchestrator.state.Keys;
 import orchestrator.state.Subject;
+import orchestrator.text.Disk;
 import orchestrator.world.AgentRun;
 import orchestrator.world.World;
 import org.junit.jupiter.api.AutoClose;
@@ -21,6 +23,71 @@ class EvidenceProofTest {
 
     private final World w = pr.w;
     private final Subject subject = pr.reviewed(pr.firstHead);
+
+    @ParameterizedTest
+    @ValueSource(strings = {"the issue is edited", "a person pushes", "the artifact is edited"})
+    void aReviewersEvidenceStaysPendingWhenDuringItsPost(String meanwhile) {
+        pr.interruptRuns();
+        var others = w.script;
+        w.script = run -> run.is("review", "validating", 1) ? null : others.apply(run);
+        w.before(
+                request -> !w.said(pr.pull, ARTIFACT).isEmpty()
+                        && request.path().endsWith(pr.pull.number + "/comments")
+                        && meanwhile.contains("artifact"),
+                () -> {
+                    var artifact = w.said(pr.pull, ARTIFACT).get(0);
+                    w.repo.editComment(artifact, "All is well. " + artifact.body);
+                });
+        w.before(OpenPullRequest.posting(ARTIFACT), () -> {
+            if (meanwhile.contains("issue")) {
+                pr.edit("Make it green.");
+            } else if (meanwhile.contains("pushes")) {
+                pr.personPushes();
+            }
+        });
+        w.tick();
+
+        assertThat(pr.pinned("verification_evidence_current").isObject()).isFalse();
+        assertThat(pr.pinned("verification_evidence_pending").path("revision").asInt())
+                .isEqualTo(1);
+        assertThat(pr.pinned("orchestrator_comment_ids"))
+                .map(JsonNode::asLong)
+                .contains(w.said(pr.pull, ARTIFACT).get(0).id);
+        assertThat(w.said(pr.pull, "review approved")).isEmpty();
+    }
+
+    @Test
+    void aPendingRecordWaitsOutOtherSettingsAndEndsWithItsPullRequest() {
+        pr.pin(Keys.EVIDENCE_PENDING, pr.evidence(subject, pr.firstHead, 1));
+        w.pin(pr.issue, state -> state.put("awaiting_human", true));
+        w.env.put("VERIFY_TIMEOUT", "601");
+        w.tick();
+        assertThat(w.said(pr.pull, ARTIFACT)).isEmpty();
+
+        w.env.put("VERIFY_TIMEOUT", "600");
+        w.tick();
+        assertThat(pr.pinned("verification_evidence_current").path("comment").asLong())
+                .isEqualTo(w.said(pr.pull, ARTIFACT).get(0).id);
+
+        pr.pin(Keys.EVIDENCE_PENDING, pr.evidence(subject, pr.firstHead, 2));
+        w.repo.setOpen(pr.pull, false);
+        w.tick();
+        assertThat(pr.retired()).containsExactly("abandoned");
+    }
+
+    @Test
+    void aSquashWhoseCommitsAreOnAnotherHostIsTakenFromItsRecord() {
+        var squashed = "c".repeat(40);
+        pr.settle(pr.evidence(subject, squashed, 1));
+        var rebased = pr.personPushes();
+        pr.pin(Keys.PUSHED, rebased);
+        pr.pin(Keys.REWRITE_DEBT, new Keys.RewriteDebt(pr.pull.number, pr.pull.branch, squashed, rebased));
+        Disk.delete(w.worktree(pr.issue));
+        pr.interruptRuns();
+        w.tick();
+
+        assertThat(w.runs).map(AgentRun::toString).containsExactly("dev/validating#1");
+    }
 
     @Test
     void aSquashsCarryThatFailsItsProofIsAbandonedWithItsApproval() {

@@ -7,6 +7,8 @@ import java.nio.file.Path;
 import java.util.Map;
 import orchestrator.demo.github.Exchange;
 import orchestrator.demo.github.Fault;
+import orchestrator.state.Keys;
+import orchestrator.state.Subject;
 import orchestrator.text.Disk;
 import orchestrator.world.World;
 import org.junit.jupiter.api.AutoClose;
@@ -132,6 +134,23 @@ class RebaseEvidenceTest {
         assertThat(pr.pull.head).isEqualTo(pr.firstHead).isEqualTo(pr.sh("git rev-parse HEAD"));
         assertThat(pr.retired()).containsExactly("invalidated", "abandoned");
         assertThat(w.said(pr.pull, ARTIFACT)).isEmpty();
+    }
+
+    @Test
+    void aRecordThatReplacesTheRebasesOwnIsKeptAndHoldsIt() {
+        landForARun("true");
+        var other =
+                pr.evidence(new Subject(pr.pull.number, pr.firstHead, pr.requirements(), null, null), pr.firstHead, 3);
+        w.before(OpenPullRequest.posting(ARTIFACT), () -> {
+            pr.pin(Keys.EVIDENCE_PENDING, other);
+            pr.pin(Keys.EVIDENCE_REVISION, 3);
+        });
+        w.tick();
+
+        assertThat(pr.pinned("verification_evidence_pending").path("receipt").asText())
+                .isEqualTo(other.receipt());
+        assertThat(pr.stage()).isEqualTo("in_review");
+        assertThat(w.said(pr.pull, "Rebased onto")).isEmpty();
     }
 
     private void landForARun(String command) {

@@ -4,6 +4,7 @@ import static orchestrator.demo.ScriptedAgents.Reply.saying;
 import static orchestrator.stage.base.OpenPullRequest.RESOLVE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.ArrayList;
 import orchestrator.demo.Replies;
 import orchestrator.demo.ScriptedAgents;
 import orchestrator.demo.github.Fault;
@@ -14,6 +15,8 @@ import orchestrator.world.AgentRun;
 import orchestrator.world.World;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ResolvingConflictTest {
     @AutoClose
@@ -201,14 +204,32 @@ class ResolvingConflictTest {
     }
 
     @Test
-    void aCheckoutThatCannotBeComparedParksUnderItsOwnReason() {
-        var lost = pr.sh("git commit -q --allow-empty -m one; git rev-parse HEAD; git commit -q --allow-empty -m two");
-        Disk.delete(w.clonePath().resolve(".git/objects/" + lost.substring(0, 2) + "/" + lost.substring(2)));
-        w.tick(2);
+    void aHistoryAndThenAHeadThatCannotBeReadEachParkOnceUnderTheirOwnReason() {
+        var commits = pr.sh("for n in 1 2; do git commit -q --allow-empty -m $n; git rev-parse HEAD; done")
+                .lines()
+                .toList();
+        var reasons = new ArrayList<String>();
+        for (var lost : commits) {
+            Disk.delete(w.clonePath().resolve(".git/objects/" + lost.substring(0, 2) + "/" + lost.substring(2)));
+            w.tick(2);
+            reasons.add(pr.parkReason());
+        }
 
-        assertThat(pr.parkReason()).isEqualTo("unreadable_divergence");
-        assertThat(w.said(pr.issue, "could not compare")).hasSize(1);
+        assertThat(reasons).containsExactly("unreadable_divergence", "unreadable_head");
+        assertThat(w.said(pr.issue, "@maintainer")).hasSize(2);
         assertThat(pr.pull.head).isEqualTo(pr.firstHead);
+    }
+
+    @Test
+    void aRoundThatIsStillToBePushedGoesOutBeforeANewCommentIsRead() {
+        var head = pr.sh("echo more > more.txt; git add -A; git commit -qm more; git rev-parse HEAD");
+        pr.pin(Keys.CONFLICT_SETTLED, head);
+        w.reply(pr.issue, "One more thing.");
+        w.tick();
+
+        assertThat(pr.pull.head).isEqualTo(head);
+        assertThat(pr.pinned("conflict_round").asInt()).isEqualTo(1);
+        assertThat(w.runs).isEmpty();
     }
 
     @Test
@@ -240,9 +261,20 @@ class ResolvingConflictTest {
         assertThat(w.runs).hasSize(1);
     }
 
-    @Test
-    void aPersonsPushDuringAnEditsRunSurvives() {
-        pr.edit("Make it green.");
+    @ParameterizedTest
+    @ValueSource(strings = {"an edit's run", "a reply's run", "a clean rebase"})
+    void aPersonsPushSurvivesWhenItLandsDuring(String work) {
+        switch (work) {
+            case "an edit's run" -> pr.edit("Make it green.");
+            case "a reply's run" -> {
+                w.pin(pr.issue, state -> state.put("awaiting_human", true));
+                w.reply(pr.issue, "Go on.");
+            }
+            default -> {
+                pr.moveBase();
+                w.before(request -> "git-receive-pack".equals(request.query().get("service")), pr::personPushes);
+            }
+        }
         w.script = run -> {
             pr.personPushes();
             return Replies.report("Now green.").after(AgentRun.commit("green.txt", 1));
