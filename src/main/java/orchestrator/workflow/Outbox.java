@@ -111,6 +111,8 @@ final class Outbox {
             return Result.QUIET;
         }
         write(effects.stream().allMatch(effect -> effect.onRecord(pass)) ? state : stateOwing(effects));
+        // Even where nothing had to be written, an effect that looks again must get a new reading.
+        pass.noteWrite();
         var origin = pass.origin();
         var result = perform(effects, effect -> effect.perform(pass));
         if (result == Result.LANDED) {

@@ -14,7 +14,7 @@ import orchestrator.state.Park;
 import orchestrator.text.Text;
 import orchestrator.workflow.Pass;
 import orchestrator.workflow.Step;
-import orchestrator.workflow.effect.PostComment;
+import orchestrator.workflow.effect.Ping;
 import orchestrator.workflow.effect.Provided;
 
 /** Decides whether the pull request's head is ready to merge, and says so once. The daemon never merges. */
@@ -66,12 +66,10 @@ record Readiness(Pass pass) {
 
     private Step ping(PullRequest pull, String note) {
         var text = Text.paragraphs(
-                ":bell: %s #%d is ready to merge at %s."
+                "%s #%d is ready to merge at %s."
                         .formatted(pass.project().target().settings().mentions(), pull.number(), pull.head()),
                 note);
-        return Step.none()
-                .then(Provided.unchanged(pass, new PostComment(pass.number(), text)))
-                .pin(state -> state.set(Keys.PINGED, pull.head()));
+        return Step.none().then(Provided.unchanged(pass, Ping.of(pass, text)));
     }
 
     /** Each trusted reviewer's last word on this head. */

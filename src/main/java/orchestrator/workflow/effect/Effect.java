@@ -16,6 +16,7 @@ public sealed interface Effect
         permits Pin,
                 PostComment,
                 Provided,
+                Ping,
                 Unchanged,
                 MoveLabel,
                 CloseIssue,

@@ -18,6 +18,11 @@ public record Provided(String head, String requirements, Effect effect) implemen
     }
 
     @Override
+    public boolean onRecord(Pass pass) {
+        return effect.onRecord(pass);
+    }
+
+    @Override
     public void perform(Pass pass) {
         pass.lookAgain();
         if (!pass.pull().open()

@@ -45,7 +45,7 @@ class InReviewTest extends ReviewStory {
     void aChangeJustBeforeThePingStopsIt(String change) {
         untilStage("in_review");
         var changed = new AtomicBoolean();
-        w.before(request -> request.body().contains(":bell:"), () -> {
+        w.before(request -> request.path().endsWith("/check-runs"), () -> {
             if (change.equals("push")) {
                 personPushes();
             } else {
