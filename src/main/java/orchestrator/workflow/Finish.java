@@ -7,6 +7,7 @@ import orchestrator.state.Label;
 import orchestrator.workflow.effect.CloseIssue;
 import orchestrator.workflow.effect.DeleteBranch;
 import orchestrator.workflow.effect.MoveLabel;
+import orchestrator.workflow.late.Leftovers;
 import orchestrator.workflow.report.PendingEvidence;
 
 /** The last step of an issue. Its label moves last, so that a pass that dies here leaves one that is still swept. */
@@ -23,7 +24,10 @@ public record Finish(Pass pass) {
                 .get(Keys.PUSHED)
                 .filter(ours -> pass.state().holds(Keys.PUSHED_OVER, pull.head()))
                 .orElse(pull.head());
-        var cleanUp = Step.none().then(new CloseIssue(merged)).then(new DeleteBranch(pass.branch(), tip));
+        var cleanUp = new Leftovers(pass)
+                .releaseSnapshots()
+                .then(new CloseIssue(merged))
+                .then(new DeleteBranch(pass.branch(), tip));
         return as(merged ? Label.DONE : Label.REJECTED, cleanUp)
                 .emit(merged ? new Event.PrMerged(facts, "external") : new Event.PrClosedWithoutMerge(facts));
     }

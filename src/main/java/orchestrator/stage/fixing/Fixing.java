@@ -62,6 +62,7 @@ public final class Fixing implements Stage {
         boolean reported = !(ReportReply.of(run.outcome()) instanceof ReportReply.None);
         if (run.task() == Task.FINDINGS
                 && reported
+                && !run.committed()
                 && !delivery(pass).unpushed()
                 && !pass.state().holds(Keys.PUSHED, pass.pull().head())) {
             return delivery(pass)

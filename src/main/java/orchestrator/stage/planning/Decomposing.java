@@ -39,7 +39,9 @@ public final class Decomposing implements Stage {
         if (!pass.setting(Setting.DECOMPOSE)) {
             state.unpark();
             pass.conversation().readAll();
-            return Step.none().moveTo(Label.IMPLEMENTING).again();
+            return Step.none()
+                    .moveTo(Waiting.waitsForSiblings(pass) ? Label.BLOCKED : Label.IMPLEMENTING)
+                    .again();
         }
         if (!state.parked()) {
             return Step.none()
@@ -105,6 +107,9 @@ public final class Decomposing implements Stage {
         }
         pass.state().set(Keys.DECOMPOSED_AT, pass.now());
         var said = Step.none().say(groundwork(pass, manifest));
+        if (Waiting.waitsForSiblings(pass)) {
+            return said.moveTo(Label.BLOCKED);
+        }
         // When polling, ready would be left at once, and one write can carry both moves.
         return said.moveTo(Label.READY).then(unedited && !pass.turn().once() ? Ready.handOver(pass) : Step.none());
     }

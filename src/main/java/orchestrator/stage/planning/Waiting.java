@@ -47,6 +47,28 @@ public final class Waiting implements Stage {
                 .orElseGet(() -> pass.state().list(Family.CHILDREN).isEmpty() ? childless(pass) : walk(pass));
     }
 
+    /** Whether a child, or an issue above it, still waits for a sibling. An edit takes a child out of blocked early. */
+    static boolean waitsForSiblings(Pass child) {
+        return child.state()
+                .get(Family.PARENT)
+                // A parent is older than its children, so this ends.
+                .filter(parent -> parent < child.number()
+                        && child.project()
+                                .github()
+                                .issue(parent)
+                                .filter(Issue::open)
+                                .isPresent())
+                .map(child::other)
+                .filter(parent -> {
+                    var siblings = new Children(parent);
+                    int index = parent.state().list(Family.CHILDREN).indexOf(child.number());
+                    boolean needsOne = !siblings.dependencies(index).isEmpty()
+                            && !dependenciesDone(siblings, index, progress(parent, siblings.read()));
+                    return needsOne || (index >= 0 && waitsForSiblings(parent));
+                })
+                .isPresent();
+    }
+
     private static Step childless(Pass pass) {
         if (pass.wears(Label.BLOCKED) && pass.state().has(Family.PARENT)) {
             return Step.none().waitingFor("its parent, #" + pass.state().count(Family.PARENT));
@@ -114,6 +136,9 @@ public final class Waiting implements Stage {
                             "Restore it from its edit history, and I will carry on. " + Replanning.WAY_OUT);
         }
         pass.state().unpark();
+        if (!due.isEmpty() && waitsForSiblings(pass)) {
+            return Step.none().waitingFor("an issue that it depends on");
+        }
         return due.stream()
                 .map(child -> Step.none().then(new ReleaseChild(child.number())))
                 .reduce(Step.none(), Step::then)

@@ -46,7 +46,7 @@ public record Reclaim(Late.Resource resource, boolean required) implements Effec
 
     /** A close, or a superseded pull request that is in use again, stops a live cycle before its next step. */
     private static void lookAgain(Pass pass) {
-        if (!pass.state().is(Late.CANCELLED)) {
+        if (!pass.state().is(Late.CANCELLED) && pass.issue().open()) {
             pass.lookAgain();
             if (new Leftovers(pass).supersededPullRevived()) {
                 throw new Overtaken("the superseded pull request is in use again");

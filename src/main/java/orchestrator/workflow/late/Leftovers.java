@@ -61,6 +61,15 @@ public record Leftovers(Pass pass) {
         return owed.isEmpty() ? ending.get() : waitFor("the issues that may use its snapshot to close");
     }
 
+    /** For an issue that was planned again and built whole: its snapshots go with it, unless an orphan is still open. */
+    public Step releaseSnapshots() {
+        return pass.state().list(Late.RESOURCES).stream()
+                .filter(resource ->
+                        resource.owed() && resource.kind() == Late.Resource.Kind.SNAPSHOT_REF && snapshotUnused())
+                .map(snapshot -> Step.none().then(new Reclaim(snapshot, false)))
+                .reduce(Step.none(), Step::then);
+    }
+
     public static boolean failed(Late.Resource resource) {
         return resource.owed() && resource.state() == Late.Resource.State.FAILED;
     }

@@ -126,4 +126,21 @@ class SplitTest {
         w.repo.git.run("update-ref", arguments[0], arguments[1]);
         w.repo.refsMoved();
     }
+
+    @Test
+    void theSnapshotOfAnUmbrellaThatIsPlannedAgainAndBuiltWholeGoesWithItsMerge() {
+        try (var story = LateStory.beforePullRequest(new World(), LateStory.SPLIT)) {
+            story.w.env.put("MAX_RETRIES_PER_DAY", "4");
+            story.untilStage("umbrella");
+            story.children().forEach(child -> story.w.repo.addLabel(child, "paused", World.MAINTAINER));
+            story.w.repo.edit(story.issue, story.issue.title, "One small table will do.");
+            story.untilStage("validating");
+            assertThat(story.snapshots()).hasSize(1);
+
+            story.endChildren("rejected");
+            story.w.repo.merge(story.pull());
+            story.untilStage("done");
+            assertThat(story.snapshots()).isEmpty();
+        }
+    }
 }

@@ -144,14 +144,24 @@ class WaitingTest {
         assertThat(w.runs.get(0).call().resumed()).isEmpty();
     }
 
-    @Test
-    void anEditedChildIsSizedUpAgainAndNoLongerWaitsForItsSibling() {
+    @ParameterizedTest
+    @ValueSource(strings = {"single", "split", "off"})
+    void anEditedChildStillWaitsForItsSibling(String sizing) {
         Splits.parent(w, "workflow:umbrella", 2);
         w.repo.addLabel(w.repo.issue(2), "paused", World.MAINTAINER);
         var edited = w.repo.issue(3);
         Splits.pin(w, edited, "{\"user_content_hash\": \"older\"}");
+        w.env.put("DECOMPOSE", sizing.equals("off") ? "off" : "on");
+        w.script = run -> sizing.equals("split") ? Splits.split(false, List.of(List.of())) : null;
         w.tick(2);
-        assertThat(w.labelHistory(edited)).containsExactly("blocked", "decomposing", "ready");
+        assertThat(w.labelHistory(edited)).containsExactly("blocked", "decomposing", "blocked");
+        var first = w.repo.issue(sizing.equals("split") ? 4 : 3);
+        assertThat(w.stage(first)).isEqualTo("blocked");
+
+        w.repo.addLabel(first, "paused", World.MAINTAINER);
+        Splits.end(w, w.repo.issue(2), "done");
+        w.repo.removeLabel(first, "paused");
+        w.until("released", () -> w.labelHistory(first).contains("ready"));
     }
 
     @Test
