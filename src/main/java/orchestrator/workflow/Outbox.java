@@ -58,6 +58,9 @@ final class Outbox {
     private final PinnedState state;
     private final Spool spool;
 
+    /** The state as the last effects left it, which a drain would arrive at again. */
+    private String recoverable = "";
+
     Outbox(Pass pass) {
         this.pass = pass;
         state = pass.state();
@@ -110,7 +113,11 @@ final class Outbox {
             step.events().forEach(pass::emit);
             return Result.QUIET;
         }
-        write(effects.stream().allMatch(effect -> effect.onRecord(pass)) ? state : stateOwing(effects));
+        if (!effects.stream().allMatch(effect -> effect.onRecord(pass))) {
+            write(stateOwing(effects));
+        } else if (!PinnedCodec.render(state).equals(recoverable)) {
+            write(state);
+        }
         // Even where nothing had to be written, an effect that looks again must get a new reading.
         pass.noteWrite();
         var origin = pass.origin();
@@ -183,7 +190,9 @@ final class Outbox {
 
     private Result perform(List<Effect> effects, Consumer<Effect> action) {
         try {
+            recoverable = "";
             effects.forEach(action);
+            recoverable = PinnedCodec.render(state);
             return Result.LANDED;
         } catch (Effect.Overtaken e) {
             LOG.info("{}: the rest of the step is dropped: {}", pass, e.getMessage());
