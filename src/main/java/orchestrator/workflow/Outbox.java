@@ -43,7 +43,7 @@ final class Outbox {
 
     /** What came of a commit. */
     enum Result {
-        /** It had no effects. */
+        /** It calls for no new reading: it had no effects, or only a last one that took its own. */
         QUIET,
         LANDED,
         /** A person changed what the effects assumed, and the rest were dropped. */
@@ -113,7 +113,8 @@ final class Outbox {
             step.events().forEach(pass::emit);
             return Result.QUIET;
         }
-        if (!effects.stream().allMatch(effect -> effect.onRecord(pass))) {
+        boolean onRecord = effects.stream().allMatch(effect -> effect.onRecord(pass));
+        if (!onRecord) {
             write(stateOwing(effects));
         } else if (!PinnedCodec.render(state).equals(recoverable)) {
             write(state);
@@ -125,7 +126,12 @@ final class Outbox {
         if (result == Result.LANDED) {
             step.events().forEach(event -> pass.project().services().events().emit(origin, event));
         }
-        return result;
+        return result == Result.LANDED
+                        && onRecord
+                        && pass.justLooked()
+                        && !step.sequel().again()
+                ? Result.QUIET
+                : result;
     }
 
     private PinnedState stateOwing(List<Effect> effects) {

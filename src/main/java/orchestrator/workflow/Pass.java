@@ -85,7 +85,11 @@ public final class Pass {
 
     /** The same, except for the issue itself where one of the effects has only just looked at it. */
     void rereadAfterEffects() {
-        reread(Optional.of(issue()).filter(known -> lookedAgain && view.fresh()), Optional.empty());
+        reread(Optional.of(issue()).filter(known -> justLooked()), Optional.empty());
+    }
+
+    boolean justLooked() {
+        return lookedAgain && view.fresh();
     }
 
     private void reread(Optional<Issue> knownIssue, Optional<List<Comment>> knownThread) {

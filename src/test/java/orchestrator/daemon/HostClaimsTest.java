@@ -30,7 +30,11 @@ class HostClaimsTest {
             world.tick();
         }
         assertThat(world.parked(free)).isTrue();
-        assertThat(world.requests).noneMatch(served -> served.request().path().matches(".*/issues/[12](/.*)?"));
+        // The closed one's thread is read, to see whether a late cycle must be told of the close.
+        assertThat(world.requests)
+                .map(served -> served.request().toString())
+                .filteredOn(request -> request.matches(".*/issues/[12](/.*)?"))
+                .containsOnly("GET /repos/acme/widgets/issues/1/comments");
 
         Disk.delete(claim(unlockable));
         world.tick();
