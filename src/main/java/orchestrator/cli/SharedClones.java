@@ -7,7 +7,7 @@ import java.util.function.Consumer;
 import orchestrator.config.Configuration;
 import orchestrator.config.Target;
 import orchestrator.git.Clone;
-import orchestrator.git.Leftovers;
+import orchestrator.git.Disposal;
 
 /** Keeps two repositories in one clone from following their base branches with one and the same ref. */
 final class SharedClones {
@@ -21,7 +21,7 @@ final class SharedClones {
             var clone = new Clone(target, configuration);
             var earlier = clones.computeIfAbsent(target.baseRef(), ref -> new ArrayList<>());
             var kept = target;
-            if (earlier.stream().anyMatch(new Leftovers(clone)::sharesCloneWith)) {
+            if (earlier.stream().anyMatch(new Disposal(clone)::sharesCloneWith)) {
                 kept = target.withRemote(target.remote() + "-" + clone.names().branchSegment());
                 warnings.accept("REPOS: %s shares its clone and %s with an earlier entry, so its base is kept as %s"
                         .formatted(target.slug(), target.baseRef(), kept.baseRef()));

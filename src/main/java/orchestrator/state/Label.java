@@ -77,6 +77,11 @@ public enum Label {
         return EnumSet.range(VALIDATING, RESOLVING_CONFLICT).contains(this);
     }
 
+    /** Whether the stage builds the change, before or after its pull request exists. */
+    public boolean building() {
+        return this == IMPLEMENTING || published();
+    }
+
     /** Whether the stage comes before any implementation, so that a closed issue gets only cleaned up. */
     public boolean planning() {
         return EnumSet.range(DECOMPOSING, UMBRELLA).contains(this);

@@ -46,12 +46,26 @@ public record Commands(Pass pass) {
         }
     }
 
-    /** Runs VERIFY_COMMANDS until one fails. They must leave the checkout as they found it. */
+    /** Runs VERIFY_COMMANDS until one fails, and then reads the issue again, since they may take long. */
     public Verified verify() {
         var commands = pass.setting(Setting.VERIFY_COMMANDS);
         if (commands.isEmpty()) {
             return new Verified.Passed(List.of());
         }
+        var label = pass.label();
+        var verified = verify(commands);
+        pass.reread();
+        if (!pass.label().equals(label)
+                || pass.held()
+                || !pass.issue().open()
+                || !pass.pull().open()) {
+            throw new Superseded("the issue moved during the verify commands");
+        }
+        return verified;
+    }
+
+    /** They must leave the checkout as they found it. */
+    private Verified verify(List<String> commands) {
         var slot = pass.turn().slot(Turn.Urgency.ORDINARY);
         try (slot) {
             var worktree = pass.checkouts().open();

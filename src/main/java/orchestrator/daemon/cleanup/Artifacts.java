@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import orchestrator.event.TerminalArtifactCleanup;
-import orchestrator.git.Leftovers;
+import orchestrator.git.Disposal;
 import orchestrator.git.Names;
 import orchestrator.git.Worktree;
 import orchestrator.workflow.Project;
@@ -35,8 +35,8 @@ record Artifacts(
                 .toList();
     }
 
-    Leftovers leftovers() {
-        return new Leftovers(project.git());
+    Disposal disposal() {
+        return new Disposal(project.git());
     }
 
     String inventory() {

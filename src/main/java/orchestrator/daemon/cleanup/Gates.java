@@ -6,7 +6,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import orchestrator.event.TerminalArtifactCleanup.Reason;
-import orchestrator.git.Leftovers;
+import orchestrator.git.Disposal;
 import orchestrator.git.Worktree;
 import orchestrator.github.PullRequest;
 import orchestrator.state.Keys;
@@ -22,12 +22,12 @@ final class Gates {
 
     private final Artifacts artifacts;
     private final Project project;
-    private final Leftovers leftovers;
+    private final Disposal disposal;
 
     Gates(Artifacts artifacts) {
         this.artifacts = artifacts;
         project = artifacts.project();
-        leftovers = artifacts.leftovers();
+        disposal = artifacts.disposal();
     }
 
     /** The commit that each checkout was proved on. The caller holds the claim. */
@@ -109,16 +109,16 @@ final class Gates {
     }
 
     private void requireSpotless(Worktree checkout) {
-        if (artifacts.names().stream().noneMatch(name -> leftovers.isOn(checkout, name))) {
+        if (artifacts.names().stream().noneMatch(name -> disposal.isOn(checkout, name))) {
             throw unproven(checkout.path() + " is not on the issue's branch");
         }
-        leftovers.obstacle(checkout).ifPresent(obstacle -> {
+        disposal.obstacle(checkout).ifPresent(obstacle -> {
             throw unproven(checkout.path() + " " + obstacle);
         });
     }
 
     private void requireQuiet(Worktree checkout) {
-        var touched = Kept.onFailure(Reason.ACTIVITY_UNREADABLE, null, () -> leftovers.touchedAt(checkout));
+        var touched = Kept.onFailure(Reason.ACTIVITY_UNREADABLE, null, () -> disposal.touchedAt(checkout));
         if (touched.plus(QUIET).isAfter(project.services().clock().instant())) {
             throw new Kept(Reason.RECENT_ACTIVITY, null, checkout.path() + " was touched in the last hour");
         }
@@ -126,7 +126,7 @@ final class Gates {
 
     private void requireUnused(String branch) {
         if (Kept.onFailure(
-                Reason.TIP_UNREADABLE, branch, () -> leftovers.checkedOutBeyond(artifacts.checkouts(), branch))) {
+                Reason.TIP_UNREADABLE, branch, () -> disposal.checkedOutBeyond(artifacts.checkouts(), branch))) {
             throw new Kept(Reason.BRANCH_CHECKED_OUT, branch, branch + " is checked out in another working tree");
         }
     }

@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import orchestrator.event.TerminalArtifactCleanup;
 import orchestrator.git.Clone;
-import orchestrator.git.Leftovers;
+import orchestrator.git.Disposal;
 import orchestrator.git.Names;
 import orchestrator.git.Worktree;
 import orchestrator.text.Disk;
@@ -27,7 +27,7 @@ final class Scan {
     private record Scheme(TerminalArtifactCleanup.Layout layout, Path folder, IntFunction<String> branch) {}
 
     private final Project project;
-    private final Leftovers leftovers;
+    private final Disposal disposal;
     private final List<Scheme> schemes;
     private final Map<String, String> local;
     private final Map<String, String> remote;
@@ -35,7 +35,7 @@ final class Scan {
     /** Throws when the clone's refs or the remote's cannot be read. */
     Scan(Project project) {
         this.project = project;
-        leftovers = new Leftovers(project.git());
+        disposal = new Disposal(project.git());
         schemes = ownSchemes();
         local = project.git().history().refs(HEADS + "orchestrator/");
         remote = project.git().remote().list(HEADS + "orchestrator/*");
@@ -67,7 +67,7 @@ final class Scan {
         if (others.stream().noneMatch(other -> other.names().directory().equals(names.directory()))) {
             own.add(new Scheme(TerminalArtifactCleanup.Layout.CURRENT, root.resolve(names.directory()), names::branch));
         }
-        if (others.stream().noneMatch(leftovers::sharesCloneWith)) {
+        if (others.stream().noneMatch(disposal::sharesCloneWith)) {
             own.add(new Scheme(TerminalArtifactCleanup.Layout.LEGACY, root, Names::legacyBranch));
         }
         return own;
@@ -80,7 +80,7 @@ final class Scan {
         var layouts = new ArrayList<TerminalArtifactCleanup.Layout>();
         for (var scheme : schemes) {
             var branch = scheme.branch.apply(issue);
-            var checkout = leftovers.checkout(scheme.folder.resolve("issue-" + issue));
+            var checkout = disposal.checkout(scheme.folder.resolve("issue-" + issue));
             checkout.ifPresent(checkouts::add);
             Optional.ofNullable(local.get(HEADS + branch)).ifPresent(tip -> localTips.put(branch, tip));
             Optional.ofNullable(remote.get(HEADS + branch)).ifPresent(tip -> remoteTips.put(branch, tip));

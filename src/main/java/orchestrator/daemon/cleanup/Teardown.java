@@ -16,7 +16,7 @@ record Teardown(Artifacts artifacts, Map<Worktree, String> heads) {
             Optional.ofNullable(artifacts.remote().get(branch)).ifPresent(tip -> deleteRemote(branch, tip));
             requireUnmoved(branch)
                     .ifPresent(tip -> Kept.onFailure(Reason.LOCAL_DELETE_FAILED, branch, () -> {
-                        artifacts.leftovers().deleteBranch(branch, tip);
+                        artifacts.disposal().deleteBranch(branch, tip);
                         return true;
                     }));
         }
@@ -43,7 +43,7 @@ record Teardown(Artifacts artifacts, Map<Worktree, String> heads) {
         }
         Kept.onFailure(Reason.WORKTREE_REMOVAL_FAILED, null, () -> {
             // As git worktree remove does without --force. That command would obey the clone's config.
-            artifacts.leftovers().obstacle(checkout).ifPresent(obstacle -> {
+            artifacts.disposal().obstacle(checkout).ifPresent(obstacle -> {
                 throw new Kept(Reason.WORKTREE_REMOVAL_FAILED, null, checkout.path() + " " + obstacle);
             });
             checkout.remove();

@@ -2,7 +2,6 @@ package orchestrator.stage.base;
 
 import java.util.Optional;
 import java.util.stream.Stream;
-import orchestrator.event.Event;
 import orchestrator.git.GitFailure;
 import orchestrator.git.Worktree;
 import orchestrator.state.Keys;
@@ -12,6 +11,7 @@ import orchestrator.state.late.Late;
 import orchestrator.text.Text;
 import orchestrator.workflow.Candidate;
 import orchestrator.workflow.Checkouts;
+import orchestrator.workflow.Conflicts;
 import orchestrator.workflow.FixRound;
 import orchestrator.workflow.Guard;
 import orchestrator.workflow.Pass;
@@ -127,10 +127,10 @@ public final class BaseRefresh implements Guard {
                         && checkouts.position() == Checkouts.Position.AHEAD
                         && !pass.history().contains(checkouts.open().head(), checkouts.base())
                         && clean(checkouts.open())
-                ? Optional.of(toConflict(
-                        pass,
-                        "`%s` has moved to %s while a fix waited to be pushed, so I will push the fix and rebase it."
-                                .formatted(pass.project().target().baseBranch(), pass.baseTip())))
+                ? Optional.of(new Conflicts(pass)
+                        .enter(
+                                "`%s` has moved to %s while a fix waited to be pushed, so I will push the fix and rebase it."
+                                        .formatted(pass.project().target().baseBranch(), pass.baseTip())))
                 : Optional.empty();
     }
 
@@ -145,14 +145,13 @@ public final class BaseRefresh implements Guard {
         }
         if (rebase instanceof Worktree.Rebase.Conflicted conflicted) {
             pass.state().set(Keys.CONFLICT_FROM, head);
-            return toConflict(
-                            pass,
-                            "%s conflicts with `%s` at %s, so the developer will rebase it.\n\n%s"
-                                    .formatted(
-                                            head,
-                                            pass.project().target().baseBranch(),
-                                            base,
-                                            pass.quoting().paths(conflicted.files())))
+            return new Conflicts(pass)
+                    .enter("%s conflicts with `%s` at %s, so the developer will rebase it.\n\n%s"
+                            .formatted(
+                                    head,
+                                    pass.project().target().baseBranch(),
+                                    base,
+                                    pass.quoting().paths(conflicted.files())))
                     .again();
         }
         return pass.parks()
@@ -177,14 +176,6 @@ public final class BaseRefresh implements Guard {
         return Step.none()
                 .then(new ResumeRebase(rebase.head()))
                 .then(pass.publisher().publish(candidate, Step.none().again()));
-    }
-
-    private static Step toConflict(Pass pass, String why) {
-        pass.state().set(Keys.CONFLICT_ROUND, pass.state().count(Keys.CONFLICT_ROUND));
-        return Step.none()
-                .sayOnPull(":construction: " + why)
-                .moveTo(Label.RESOLVING_CONFLICT)
-                .emit(new Event.ConflictRound(pass.facts(pass.pull().head()), "entered", null));
     }
 
     /** A status that can't be read is the stage's to report. */

@@ -11,7 +11,6 @@ import orchestrator.text.Text;
 import orchestrator.workflow.Commands;
 import orchestrator.workflow.Pass;
 import orchestrator.workflow.Step;
-import orchestrator.workflow.Superseded;
 import orchestrator.workflow.effect.PublishEvidence;
 import orchestrator.workflow.report.EvidenceFile;
 import orchestrator.workflow.report.PendingEvidence;
@@ -84,15 +83,7 @@ record RebaseEvidence(Pass pass, LandedRebase.Landing rebase) {
     }
 
     private Step run(Subject subject) {
-        var label = pass.label();
         var verified = new Commands(pass).verify();
-        pass.reread();
-        if (!pass.label().equals(label)
-                || pass.held()
-                || !pass.issue().open()
-                || !pass.pull().open()) {
-            throw new Superseded("the issue moved during the verify commands");
-        }
         if (review(Keys.REVIEW_SUBJECT).isEmpty()) {
             return record(Optional.empty());
         }

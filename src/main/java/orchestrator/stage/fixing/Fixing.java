@@ -5,12 +5,12 @@ import java.util.List;
 import java.util.Optional;
 import orchestrator.agent.Ending;
 import orchestrator.config.Setting;
-import orchestrator.event.Event;
 import orchestrator.state.Keys;
 import orchestrator.state.Label;
 import orchestrator.state.Park;
 import orchestrator.state.PinnedState;
 import orchestrator.workflow.Checkouts;
+import orchestrator.workflow.Conflicts;
 import orchestrator.workflow.Delivery;
 import orchestrator.workflow.FixRound;
 import orchestrator.workflow.Pass;
@@ -176,16 +176,14 @@ public final class Fixing implements Stage {
             // The park stands until the move, so that nobody is told of a recovery.
             state.park(Park.PUSH_FAILED);
             state.clear(FixRound.PUSH_RETRIED);
-            state.set(Keys.CONFLICT_ROUND, state.count(Keys.CONFLICT_ROUND));
             return Step.none()
-                    .sayOnPull(
-                            ":construction: The fix for %s still cannot be pushed, so I will bring the branch in line with `%s` and try from there."
-                                    .formatted(
-                                            pass.pull().head(),
-                                            pass.project().target().baseBranch()))
                     .pin(PinnedState::unpark)
-                    .moveTo(Label.RESOLVING_CONFLICT)
-                    .emit(new Event.ConflictRound(pass.facts(pass.pull().head()), "entered", null));
+                    .then(new Conflicts(pass)
+                            .enter(
+                                    "The fix for %s still cannot be pushed, so I will bring the branch in line with `%s` and try from there."
+                                            .formatted(
+                                                    pass.pull().head(),
+                                                    pass.project().target().baseBranch())));
         }
         var step = delivery(pass).publishLeftover();
         if (retry && !state.parked()) {

@@ -22,9 +22,7 @@ public final class Endings implements Guard {
         if (heldBySize || pass.wears(Label.QUESTION, Label.DISCUSSION)) {
             return Optional.empty();
         }
-        if (pass.label()
-                .filter(label -> label == Label.IMPLEMENTING || label.published())
-                .isEmpty()) {
+        if (pass.label().filter(Label::building).isEmpty()) {
             boolean resolved = pass.wears(Label.UMBRELLA) && pass.state().has(Keys.UMBRELLA_RESOLVED_AT);
             return pass.issue().open()
                     ? Optional.empty()

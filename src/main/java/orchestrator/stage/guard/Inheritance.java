@@ -40,9 +40,7 @@ public final class Inheritance implements Guard {
 
     @Override
     public Optional<Step> check(Pass pass) {
-        if (pass.label()
-                .filter(label -> label.published() || label == Label.IMPLEMENTING)
-                .isEmpty()) {
+        if (pass.label().filter(Label::building).isEmpty()) {
             return Optional.empty();
         }
         OWED_ROUND.forEach(pass.state()::clear);

@@ -22,9 +22,7 @@ record Unpublished(Pass pass) {
     /** The step that comes before the stage's, if there is one. */
     Optional<Step> check() {
         var state = pass.state();
-        if (pass.label()
-                .filter(label -> label.published() || label == Label.IMPLEMENTING)
-                .isEmpty()) {
+        if (pass.label().filter(Label::building).isEmpty()) {
             return Optional.empty();
         }
         var damaged = parkIfDamaged(pass);

@@ -18,7 +18,6 @@ import orchestrator.workflow.Pass;
 import orchestrator.workflow.Seat;
 import orchestrator.workflow.Step;
 import orchestrator.workflow.Subjects;
-import orchestrator.workflow.Superseded;
 import orchestrator.workflow.effect.MoveLabel;
 import orchestrator.workflow.effect.PostComment;
 import orchestrator.workflow.effect.Provided;
@@ -45,18 +44,11 @@ record Approving(Pass pass) {
         // A squash that is being tried again has been through the gate.
         boolean retry = state.holds(Keys.APPROVED, subject) && state.holds(Keys.APPROVED_EVIDENCE, claim);
         var verified = retry ? new Commands.Verified.Passed(List.of()) : new Commands(pass).verify();
-        if (!retry && !pass.setting(Setting.VERIFY_COMMANDS).isEmpty()) {
-            pass.reread();
-            if (!pass.wears(Label.VALIDATING)
-                    || pass.held()
-                    || !pass.issue().open()
-                    || !pass.pull().open()) {
-                throw new Superseded("the issue moved during the verify commands");
-            }
-            if (!pass.evidence().stands(verdict)) {
-                Reviewing.drop(state);
-                return Step.none().goOn(pass);
-            }
+        if (!retry
+                && !pass.setting(Setting.VERIFY_COMMANDS).isEmpty()
+                && !pass.evidence().stands(verdict)) {
+            Reviewing.drop(state);
+            return Step.none().goOn(pass);
         }
         if (verified instanceof Commands.Verified.Failed failed) {
             state.clear(Keys.VERDICT);

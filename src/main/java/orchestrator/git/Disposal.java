@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 import orchestrator.text.Disk;
 
 /** What finished issues leave in a clone, seen with the care that deleting it takes. */
-public record Leftovers(Clone repository) {
+public record Disposal(Clone repository) {
     public boolean sharesCloneWith(Clone other) {
         return repository.gitDir().equals(other.gitDir());
     }
