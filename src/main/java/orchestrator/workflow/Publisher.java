@@ -17,13 +17,8 @@ import orchestrator.workflow.late.SizeGate;
 public record Publisher(Pass pass) {
     /** The push and what follows it, or the park or hold that takes their place. */
     public Step publish(Candidate candidate, Step afterwards) {
-        if (alreadyOurs(candidate.commit())) {
-            // The push moves nothing, and its lease proves that the branch is still there.
-            return unproved(candidate)
-                    .orElseGet(
-                            () -> push(candidate).pin(candidate.bookkeeping()).then(afterwards));
-        }
         return unproved(candidate)
+                .or(() -> pushedBefore(candidate, afterwards))
                 .orElseGet(() -> new SizeGate(pass)
                         .admit(
                                 candidate,
@@ -60,11 +55,15 @@ public record Publisher(Pass pass) {
         if (!pass.state().damaged(Keys.PULL)) {
             return Optional.empty();
         }
+        return Optional.of(refuse(
+                candidate,
+                "`" + Keys.PULL + "` in my pinned comment is no pull request's number, so I pushed nothing.",
+                "Repair it, and reply `/orchestrator continue`."));
+    }
+
+    private Step refuse(Candidate candidate, String notice, String wayOut) {
         owePush(candidate);
-        return Optional.of(new SizeGate(pass)
-                .refuse(
-                        "`" + Keys.PULL + "` in my pinned comment is no pull request's number, so I pushed nothing.",
-                        "Repair it, and reply `/orchestrator continue`."));
+        return new SizeGate(pass).refuse(notice, wayOut);
     }
 
     private Optional<Step> movedCheckout(Candidate candidate) {
@@ -118,13 +117,27 @@ public record Publisher(Pass pass) {
         }
     }
 
-    private boolean alreadyOurs(String commit) {
+    /** A commit that we put on this pull request is not measured again, and never earns a second pull request. */
+    private Optional<Step> pushedBefore(Candidate candidate, Step afterwards) {
         var state = pass.state();
-        return state.holds(Keys.PUSHED, commit)
-                && openPull()
-                        .filter(pull -> pull.head().equals(commit)
-                                && (!state.has(Keys.PUSHED_TO) || state.holds(Keys.PUSHED_TO, pull.number())))
-                        .isPresent();
+        if (!state.holds(Keys.PUSHED, candidate.commit())) {
+            return Optional.empty();
+        }
+        var pushedTo = state.get(Keys.PUSHED_TO);
+        if (openPull()
+                .filter(pull ->
+                        pull.head().equals(candidate.commit()) && pushedTo.orElse(pull.number()) == pull.number())
+                .isPresent()) {
+            // The push moves nothing, and its lease proves that the branch is still there.
+            return Optional.of(push(candidate).pin(candidate.bookkeeping()).then(afterwards));
+        }
+        return pushedTo.filter(any -> pass.wears(Label.IMPLEMENTING))
+                .map(
+                        number -> refuse(
+                                candidate,
+                                "I pushed %s to #%d, which is no longer this issue's open pull request at that commit."
+                                        .formatted(candidate.commit(), number),
+                                "Put that right and reply `/orchestrator continue`, or reply with guidance for the developer."));
     }
 
     private Step push(Candidate candidate) {

@@ -47,6 +47,7 @@ public final class Inheritance implements Guard {
         pass.reports().saved().ifPresent(report -> report.markRead(pass.state()));
         return halfDone(pass, SQUASH, Park.SQUASH_FAILED, "squash")
                 .or(() -> halfDone(pass, REBASE, Park.AUTO_BASE_REBASE_FAILED, "rebase"))
+                .or(() -> unrecordedPull(pass))
                 .or(() -> report(pass))
                 .or(() -> PendingEvidence.resume(pass))
                 .or(() -> owedMove(pass));
@@ -88,6 +89,23 @@ public final class Inheritance implements Guard {
         Approval.withdraw(state);
         return Optional.of(
                 (pass.wears(Label.VALIDATING) ? Step.none() : Step.none().moveTo(Label.VALIDATING)).again());
+    }
+
+    /** A new pull request that only its push's receipt names yet. Looking by branch could find someone else's. */
+    private static Optional<Step> unrecordedPull(Pass pass) {
+        var state = pass.state();
+        return state.get(Keys.PUSHED_TO)
+                .filter(number -> pass.wears(Label.IMPLEMENTING)
+                        && !state.has(Keys.PULL)
+                        && pass.checkouts()
+                                .worktree()
+                                .branchTip()
+                                .filter(tip -> state.holds(Keys.PUSHED, tip))
+                                .isPresent())
+                .map(number -> {
+                    state.set(Keys.PULL, number);
+                    return Step.none().again();
+                });
     }
 
     /** A report that was bound to a commit, and perhaps posted, but not settled. */

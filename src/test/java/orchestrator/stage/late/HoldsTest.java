@@ -6,6 +6,7 @@ import java.util.Map;
 import orchestrator.demo.Replies;
 import orchestrator.demo.ScriptedAgents.Reply;
 import orchestrator.event.LateEvent;
+import orchestrator.state.PinnedCodec;
 import orchestrator.text.Disk;
 import orchestrator.world.AgentRun;
 import orchestrator.world.World;
@@ -104,6 +105,32 @@ class HoldsTest {
             heldThenReady(s, "documenting");
             assertThat(s.w.files(s.pull().head)).contains("other.txt");
             assertThat(s.w.labelHistory(s.issue)).containsSequence("decomposing", "validating");
+        }
+    }
+
+    @Test
+    void anAuthorizedRebaseWaitsForRoomToNoteThatItNeedsAReport() {
+        try (var s = new LateStory(new World()).ruled(LateStory.SINGLE)) {
+            var w = s.w;
+            s.untilStage("validating");
+            var head = s.pull().head;
+            w.env.put("MAX_ADDED_LINES", "2");
+            w.repo.commit("main", Map.of("other.txt", "x\n"), "Move the base");
+            var commit = s.authorize();
+            var stray = w.worktree(s.issue).resolve("stray.txt");
+            Disk.write(stray, "x\n");
+            s.untilParked("late_pr_unreconciled");
+            Disk.delete(stray);
+            int room = PinnedCodec.LIMIT - w.pinned(s.issue).get(0).body.length();
+            w.pin(s.issue, state -> state.put("ballast", "x".repeat(room - 300)));
+            w.tick(2);
+
+            assertThat(w.parkReason(s.issue)).isEqualTo("late_pr_unreconciled");
+            assertThat(s.pull().head).isEqualTo(head);
+            w.pin(s.issue, state -> state.remove("ballast"));
+            s.untilStage("validating");
+            assertThat(s.pull().head).isEqualTo(commit);
+            assertThat(w.state(s.issue).has("developer_report_rewrite_debt")).isTrue();
         }
     }
 

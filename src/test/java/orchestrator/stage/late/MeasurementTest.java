@@ -10,9 +10,12 @@ import orchestrator.demo.github.Fault;
 import orchestrator.demo.github.PersonsGit;
 import orchestrator.event.LateEvent;
 import orchestrator.text.Disk;
+import orchestrator.text.Json;
 import orchestrator.world.AgentRun;
 import orchestrator.world.World;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class MeasurementTest {
     @Test
@@ -302,7 +305,7 @@ class MeasurementTest {
     }
 
     @Test
-    void aCommitThatWePushedIsNotMeasuredAgainUnlessItWentToAnotherPullRequest() {
+    void aCommitThatWePushedIsNotMeasuredAgainAndParksIfItWentToAnotherPullRequest() {
         try (var s = new LateStory(new World())) {
             var w = s.w;
             s.untilStage("validating");
@@ -316,7 +319,92 @@ class MeasurementTest {
             w.pin(s.issue, state -> state.put("implementing_published_pr", 99));
             w.relabel(s.issue, "workflow:implementing");
             w.tick();
-            assertThat(w.stage(s.issue)).isEqualTo("decomposing");
+            assertThat(w.parkReason(s.issue)).isEqualTo("late_measurement_failed");
+            s.saidOnce("to #99, which is no longer");
+
+            // The original daemon wrote the pull request's number only with the next label.
+            w.pin(
+                    s.issue,
+                    state -> state.put("implementing_published_pr", s.pull().number)
+                            .remove("pr_number"));
+            s.reply("/orchestrator continue");
+            s.untilStage("validating");
+            assertThat(s.text("pr_number")).isEqualTo("2");
+            assertThat(w.ran("dev")).hasSize(1);
         }
+    }
+
+    @Test
+    void aCommitWhosePullRequestWasClosedUnrecordedGetsNoSecondOne() {
+        try (var s = new LateStory(new World())) {
+            var w = s.w;
+            s.untilStage("validating");
+            w.pin(s.issue, state -> state.remove("pr_number"));
+            w.repo.setOpen(s.pull(), false);
+            w.relabel(s.issue, "workflow:implementing");
+            w.tick(2);
+
+            assertThat(w.stage(s.issue)).isEqualTo("rejected");
+            assertThat(w.repo.pulls()).hasSize(1);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "late_threshold, null, `late_threshold`",
+        "late_current_issue, 99, in my pinned comment cannot be used",
+        "late_published_sha, null, `late_published_*`"
+    })
+    void aFrozenCandidateWithABadRecordIsNotPushed(String key, String value, String notice) {
+        try (var s = uncounted()) {
+            s.w.pin(s.issue, state -> state.put("awaiting_human", false).set(key, Json.parse(value)));
+            s.w.tick(2);
+
+            s.saidOnce(notice);
+            assertThat(s.w.files(s.pull().head)).doesNotContain("big.txt");
+        }
+    }
+
+    @Test
+    void aCandidateThatWasFrozenUnderAnotherLabelWaitsForThatLabel() {
+        try (var s = uncounted()) {
+            var w = s.w;
+            w.pin(s.issue, state -> state.put("awaiting_human", false));
+            w.relabel(s.issue, "workflow:validating");
+            w.tick(2);
+
+            s.saidOnce("it was made under `workflow:fixing`");
+            assertThat(w.ran("review")).hasSize(1);
+            w.relabel(s.issue, "workflow:fixing");
+            w.until("pushed", () -> w.files(s.pull().head).contains("big.txt"));
+        }
+    }
+
+    @Test
+    void anOwedPushWithNoLeaseIsNotLeasedOnThePresentHead() {
+        try (var s = new LateStory(new World())) {
+            s.untilStage("validating");
+            var head = s.pull().head;
+            s.checkout().run("commit", "--amend", "-qm", "feat: reworded");
+            var owed = s.checkout().run("rev-parse", "HEAD");
+            s.w.pin(s.issue, state -> state.put("late_approved_sha", owed));
+            s.w.tick(2);
+
+            s.saidOnce("which head it may replace");
+            assertThat(s.pull().head).isEqualTo(head);
+            assertThat(s.w.ran("review")).isEmpty();
+        }
+    }
+
+    /** A small fix whose count failed, for a cause that has gone since. */
+    private static LateStory uncounted() {
+        var s = LateStory.overPullRequest(new World());
+        s.w.env.put("MAX_ADDED_LINES", "100");
+        s.untilStage("validating");
+        var attributes = s.w.clonePath().resolve(".git/info/attributes");
+        Disk.write(attributes, "*.txt binary\n");
+        s.untilParked("late_measurement_failed");
+        Disk.delete(attributes);
+        return s;
     }
 }

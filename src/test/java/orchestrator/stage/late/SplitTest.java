@@ -122,6 +122,19 @@ class SplitTest {
         }
     }
 
+    @Test
+    void aSettledSplitOwesNoCountAndShedsAParkForOne() {
+        try (var s = LateStory.beforePullRequest(new World(), LateStory.SPLIT)) {
+            s.untilStage("umbrella");
+            s.w.pin(s.issue, state -> state.put("awaiting_human", true).put("park_reason", "late_measurement_failed"));
+            s.endChildren("done");
+
+            s.untilStage("done");
+            assertThat(s.w.parked(s.issue)).isFalse();
+            assertThat(s.w.emitted(LateEvent.LateMeasurement.class)).hasSize(1);
+        }
+    }
+
     private static void moveRef(World w, String... arguments) {
         w.repo.git.run("update-ref", arguments[0], arguments[1]);
         w.repo.refsMoved();
