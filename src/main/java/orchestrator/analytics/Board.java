@@ -18,6 +18,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import orchestrator.event.Event;
 import orchestrator.event.Events;
+import orchestrator.event.IssueKey;
 import orchestrator.event.Role;
 import orchestrator.process.Threads;
 import orchestrator.text.Disk;
@@ -57,7 +58,7 @@ public final class Board implements Events {
 
     private final Path file;
     private final Clock clock;
-    private final Map<List<Object>, Card> cards = new HashMap<>();
+    private final Map<IssueKey, Card> cards = new HashMap<>();
     private final Map<String, Event.Quota> quota = new TreeMap<>();
     private final Object writing = new Object();
     private boolean writeDue;
@@ -79,7 +80,7 @@ public final class Board implements Events {
     @Override
     public synchronized void emit(Origin origin, Event event) {
         var now = clock.instant();
-        var key = List.<Object>of(origin.repo(), origin.issue());
+        var key = new IssueKey(origin.repo(), origin.issue());
         var old = cards.get(key);
         var stage = requireNonNullElse(origin.stage(), "");
         if (event instanceof Event.Quota left) {

@@ -3,7 +3,6 @@ package orchestrator.analytics;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -15,6 +14,7 @@ import orchestrator.config.LogPaths;
 import orchestrator.config.Setting;
 import orchestrator.event.Event;
 import orchestrator.event.Events;
+import orchestrator.event.IssueKey;
 import orchestrator.event.Transcript;
 import orchestrator.text.Timestamps;
 
@@ -32,7 +32,7 @@ public final class EventFiles {
     private final BiConsumer<LogFile, ObjectNode> writer;
 
     /** Each waits here for the exit of its run, which says whose it was and what it cost. */
-    private final Map<List<Object>, Transcript> transcripts = new ConcurrentHashMap<>();
+    private final Map<IssueKey, Transcript> transcripts = new ConcurrentHashMap<>();
 
     public EventFiles(Host host, BiConsumer<LogFile, ObjectNode> writer) {
         this.writer = writer;
@@ -46,7 +46,7 @@ public final class EventFiles {
 
     public void write(Instant at, Events.Origin origin, Event event) {
         var name = EventFields.name(event);
-        var issue = List.<Object>of(origin.repo(), origin.issue());
+        var issue = new IssueKey(origin.repo(), origin.issue());
         var envelope = new Envelope(at, origin);
         if (event instanceof Transcript transcript) {
             transcripts.put(issue, transcript);

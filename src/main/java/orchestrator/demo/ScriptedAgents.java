@@ -118,10 +118,7 @@ public final class ScriptedAgents implements AutoCloseable {
 
     @Override
     public void close() {
-        Disk.unchecked(() -> {
-            server.close();
-            return true;
-        });
+        Disk.close(server);
     }
 
     private void accept() {

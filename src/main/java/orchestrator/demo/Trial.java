@@ -26,7 +26,6 @@ import orchestrator.git.Names;
 import orchestrator.process.Command;
 import orchestrator.state.Markers;
 import orchestrator.state.PinnedCodec;
-import orchestrator.state.PinnedState;
 import orchestrator.text.Disk;
 import orchestrator.text.Text;
 import orchestrator.workflow.Meter;
@@ -132,7 +131,7 @@ public final class Trial implements Demo {
                     .formatted(
                             standing.runs(),
                             standing.costUsd() == null ? "unknown" : Meter.dollars(standing.costUsd())));
-            if (!parked(issue)) {
+            if (!issue.state().parked()) {
                 return true;
             }
             out.accept("The daemon needs a person:");
@@ -225,11 +224,5 @@ public final class Trial implements Demo {
                 .reduce((older, newer) -> newer)
                 .filter(comment -> comment.author.equals(LocalRepository.BOT))
                 .map(comment -> comment.body);
-    }
-
-    private static boolean parked(LocalIssue issue) {
-        return issue.comments.stream()
-                .flatMap(comment -> PinnedCodec.parse(comment.body).stream())
-                .anyMatch(PinnedState::parked);
     }
 }

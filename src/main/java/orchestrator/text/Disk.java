@@ -3,6 +3,7 @@ package orchestrator.text;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -27,6 +28,13 @@ public final class Disk {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    public static void close(Closeable open) {
+        unchecked(() -> {
+            open.close();
+            return open;
+        });
     }
 
     /** The file's text; empty when there is no such file. */

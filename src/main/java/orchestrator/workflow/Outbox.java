@@ -179,8 +179,10 @@ final class Outbox {
         }
     }
 
-    private List<Object> premises() {
-        return List.of(
+    private record Premises(Optional<Label> label, boolean held, boolean open, String requirements) {}
+
+    private Premises premises() {
+        return new Premises(
                 pass.label(),
                 pass.held(),
                 pass.issue().open(),

@@ -16,6 +16,7 @@ import orchestrator.config.Configuration;
 import orchestrator.config.Setting;
 import orchestrator.config.Target;
 import orchestrator.event.Event;
+import orchestrator.event.IssueKey;
 import orchestrator.github.GitHubRepository;
 import orchestrator.github.Refused;
 import orchestrator.process.Threads;
@@ -130,12 +131,12 @@ public record Status(
 
     /** Two daemons may both know an issue. The one that runs its agent, or saw it change last, knows best. */
     private static Collection<Row> freshest(List<Board.Snapshot> boards) {
-        var rows = new HashMap<List<Object>, Row>();
+        var rows = new HashMap<IssueKey, Row>();
         boards.stream()
                 .flatMap(board -> board.cards().stream())
                 .sorted(Comparator.<Board.Card, Boolean>comparing(card -> card.running() != null)
                         .thenComparing(card -> card.standing().touchedAt()))
-                .forEach(card -> rows.put(List.of(card.repo(), card.issue()), Row.of(card)));
+                .forEach(card -> rows.put(new IssueKey(card.repo(), card.issue()), Row.of(card)));
         return rows.values();
     }
 }

@@ -21,6 +21,7 @@ public record Fact(long at, long position, IssueFacts issue, Traits traits, Spen
     public static final String RUN = "agent_exit";
     public static final String STAGE_ENTER = "stage_enter";
     public static final String PARK = "park_awaiting_human";
+    public static final String SKILL_CATALOG = "repo_skill_catalog";
 
     /** How a run's process ended. */
     public enum Exit {
@@ -147,6 +148,11 @@ public record Fact(long at, long position, IssueFacts issue, Traits traits, Spen
         boolean empty() {
             return loaded.isEmpty() && offered.isEmpty();
         }
+    }
+
+    /** The last few of some that are in order. */
+    public static List<Fact> latest(List<Fact> facts, int most) {
+        return facts.subList(Math.max(0, facts.size() - most), facts.size());
     }
 
     public boolean is(String event) {

@@ -15,13 +15,12 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import orchestrator.analytics.AnalyticsRecord;
+import orchestrator.event.IssueKey;
 
 /** Every record of one source, in memory and in the form that the pages ask about. Not for two threads at once. */
 public final class Facts {
     /** Enough for a record that is a run, with room left to make a page. */
     private static final int HEAP_BYTES_EACH = 200;
-
-    private record IssueKey(String repo, int number) {}
 
     private final long limit;
     private final List<Fact> all = new ArrayList<>();
@@ -77,7 +76,7 @@ public final class Facts {
     public SortedSet<String> values(Facet facet) {
         var values = new TreeSet<String>();
         if (facet == Facet.REPO) {
-            issues.keySet().forEach(key -> values.add(key.repo));
+            issues.keySet().forEach(key -> values.add(key.repo()));
         } else {
             traits.keySet().forEach(each -> values.add(facet.of("", each)));
         }
@@ -121,7 +120,7 @@ public final class Facts {
         var issue = issues.computeIfAbsent(
                 new IssueKey(record.repo(), record.issue()),
                 key -> new IssueFacts(
-                        key.repo, key.number, fields.path("sample").asBoolean()));
+                        key.repo(), key.number(), fields.path("sample").asBoolean()));
         var fact = new Fact(
                 record.at().getEpochSecond(),
                 position,
@@ -130,7 +129,7 @@ public final class Facts {
                 usage.isMissingNode()
                         ? Fact.Spend.NOTHING
                         : Fact.Spend.of(fields, usage, skills.computeIfAbsent(Fact.SkillSet.of(fields), same -> same)));
-        if (fact.is("repo_skill_catalog")) {
+        if (fact.is(Fact.SKILL_CATALOG)) {
             catalogs.put(record.repo(), Fact.SkillSet.of(fields));
         }
         all.add(fact);

@@ -95,10 +95,7 @@ public class FileRecords extends RecordStore {
         identity = "";
         file = null;
         if (open != null) {
-            Disk.unchecked(() -> {
-                open.close();
-                return true;
-            });
+            Disk.close(open);
         }
     }
 }

@@ -70,7 +70,7 @@ public final class FlowFigures {
         int ending = -1;
         for (int i = 0; i < stays.size(); i++) {
             var stay = stays.get(i);
-            if (stay.stage().equals("done") || stay.stage().equals("rejected")) {
+            if (IssueFacts.ENDINGS.contains(stay.stage())) {
                 boolean repeated = i > 0 && stays.get(i - 1).stage().equals(stay.stage());
                 ending = period.has(stay.from()) && !repeated ? i : ending;
             } else if (i + 1 < stays.size() && period.has(stay.to()) && selection.takes(Facet.STAGE, stay.stage())) {

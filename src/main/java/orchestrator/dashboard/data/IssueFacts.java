@@ -7,6 +7,8 @@ import java.util.Set;
 
 /** One issue's records. There is one of these for each issue, so they compare by identity. */
 public final class IssueFacts {
+    public static final Set<String> ENDINGS = Set.of("done", "rejected");
+
     /** An issue that is done after one of these had no pull request of its own. */
     private static final Set<String> WITHOUT_A_PULL =
             Set.of("decomposing", "ready", "blocked", "umbrella", "question", "discussion");

@@ -138,13 +138,12 @@ public final class AnalyticsPage {
         var total = spend.total;
         var days = spend.slots;
         var rework = spend.overTime(SpendFigures::rework);
-        var basis = Shown.dollars(total.reportedUsd) + " reported, " + Shown.dollars(total.estimatedUsd) + " estimated";
         return Parts.box(
                 "tiles",
                 Parts.tile(
                         "Spend",
                         Shown.dollars(total.knownUsd()),
-                        basis,
+                        Shown.basis(total),
                         change(total.usd(), spend.before.usd()),
                         Charts.sparkline(days.stream().map(RunTally::usd).toList())),
                 Parts.tile(

@@ -21,11 +21,10 @@ record AnalyticsTables(Visit visit, SpendFigures spend, SkillFigures skills) {
     private static final int TOP_ISSUES = 8;
     private static final int LATEST_RUNS = 100;
     private static final Set<String> SHOWN_ELSEWHERE =
-            Set.of(Fact.RUN, Fact.STAGE_ENTER, Fact.PARK, "repo_skill_catalog");
+            Set.of(Fact.RUN, Fact.STAGE_ENTER, Fact.PARK, Fact.SKILL_CATALOG);
 
     DomContent rest() {
-        var latest =
-                new ArrayList<>(spend.runs.subList(Math.max(0, spend.runs.size() - LATEST_RUNS), spend.runs.size()));
+        var latest = new ArrayList<>(Fact.latest(spend.runs, LATEST_RUNS));
         Collections.reverse(latest);
         var runs = new DataTable<>(latest)
                 .time("Ended", visit, Fact::at)

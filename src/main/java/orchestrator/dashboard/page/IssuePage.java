@@ -87,12 +87,12 @@ public final class IssuePage {
         var total = RunTally.of(runs);
         var stays = issue.stays();
         var stage = stays.isEmpty() ? "" : stays.get(stays.size() - 1).stage();
-        boolean ended = stage.equals("done") || stage.equals("rejected");
+        boolean ended = IssueFacts.ENDINGS.contains(stage);
         long end = ended ? stays.get(stays.size() - 1).from() : visit.now().getEpochSecond();
         long parks = issue.facts().stream().filter(fact -> fact.is(Fact.PARK)).count();
         var basis = total.unpricedRuns > 0
                 ? "and " + Shown.count(total.unpricedRuns, "run") + " with no price"
-                : Shown.dollars(total.reportedUsd) + " reported, " + Shown.dollars(total.estimatedUsd) + " estimated";
+                : Shown.basis(total);
         return each(
                 Parts.when(issue.sample(), PageFrame::sampleNotice),
                 Parts.box(
@@ -120,7 +120,9 @@ public final class IssuePage {
                                 "Runs",
                                 "",
                                 AnalyticsTables.runColumns(
-                                                visit, new DataTable<>(latest(runs)).time("Ended", visit, Fact::at))
+                                                visit,
+                                                new DataTable<>(Fact.latest(runs, MAX_EVENTS))
+                                                        .time("Ended", visit, Fact::at))
                                         .html("Runs")),
                         timeline(),
                         Parts.card(4, "Time in stage", "", timeInStage(stays, end))));
@@ -132,7 +134,7 @@ public final class IssuePage {
             var stay = stays.get(i);
             seconds.merge(stay.stage(), i + 1 < stays.size() ? stay.seconds() : end - stay.from(), Long::sum);
         }
-        seconds.keySet().removeAll(Set.of("done", "rejected"));
+        seconds.keySet().removeAll(IssueFacts.ENDINGS);
         var series = Charts.Series.of("Time", "c1", seconds.values(), Long::doubleValue);
         return Charts.bars(
                 seconds.keySet().stream().map(Parts::stage).toList(),
@@ -145,7 +147,7 @@ public final class IssuePage {
         var wanted = issue.facts().stream()
                 .filter(fact -> everything || !routine(fact))
                 .toList();
-        var shown = latest(wanted);
+        var shown = Fact.latest(wanted, MAX_EVENTS);
         var records = store.records(shown);
         return Parts.card(
                 8,
@@ -203,9 +205,5 @@ public final class IssuePage {
         return (fact.is("stage_evaluation") && !fact.traits().detail().equals("error"))
                 || (fact.is("agent_run_budget")
                         && ROUTINE_PHASES.contains(fact.traits().detail()));
-    }
-
-    private static List<Fact> latest(List<Fact> facts) {
-        return facts.subList(Math.max(0, facts.size() - MAX_EVENTS), facts.size());
     }
 }

@@ -5,6 +5,7 @@ import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.List;
 import java.util.Locale;
+import orchestrator.dashboard.data.RunTally;
 import orchestrator.text.CanonicalJson;
 import orchestrator.text.Text;
 
@@ -16,6 +17,11 @@ final class Shown {
 
     static String dollars(double usd) {
         return usd > 0 && usd < 0.005 ? "<$0.01" : format("$%,.2f", usd);
+    }
+
+    /** How a cost is known. */
+    static String basis(RunTally tally) {
+        return dollars(tally.reportedUsd) + " reported, " + dollars(tally.estimatedUsd) + " estimated";
     }
 
     static String count(double count) {

@@ -26,8 +26,6 @@ import orchestrator.git.Names;
 import orchestrator.process.Threads;
 import orchestrator.state.Keys;
 import orchestrator.state.Label;
-import orchestrator.state.PinnedCodec;
-import orchestrator.state.PinnedState;
 import orchestrator.text.Json;
 import orchestrator.text.Text;
 import org.jspecify.annotations.Nullable;
@@ -41,19 +39,11 @@ public final class Rig implements AutoCloseable {
     /** One issue of one repository. */
     record Item(LocalRepository repository, LocalIssue issue) {
         boolean pinged() {
-            return state().has(Keys.PINGED);
+            return issue.state().has(Keys.PINGED);
         }
 
         LocalIssue pull() {
-            return repository.issue(state().count(Keys.PULL));
-        }
-
-        PinnedState state() {
-            return issue.comments.stream()
-                    .filter(comment -> PinnedCodec.isPinned(comment.body))
-                    .findFirst()
-                    .flatMap(comment -> PinnedCodec.parse(comment.body))
-                    .orElseGet(PinnedState::new);
+            return repository.issue(issue.state().count(Keys.PULL));
         }
     }
 

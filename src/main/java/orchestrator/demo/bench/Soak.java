@@ -118,7 +118,11 @@ final class Soak {
             item.repository().merge(item.pull());
         }
         // A park that lifts by itself needs no person.
-        if (item.state().park().filter(park -> park.lift() != Park.Lift.RETRY).isPresent()) {
+        if (item.issue()
+                .state()
+                .park()
+                .filter(park -> park.lift() != Park.Lift.RETRY)
+                .isPresent()) {
             parked.add(item.repository().slug + "#" + item.issue().number + " "
                     + Text.head(item.issue().comments.get(item.issue().comments.size() - 1).body, 300));
         } else if (item.issue().labels.equals(List.of(Label.DONE.wireName()))) {

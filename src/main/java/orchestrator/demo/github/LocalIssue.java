@@ -3,6 +3,8 @@ package orchestrator.demo.github;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import orchestrator.state.PinnedCodec;
+import orchestrator.state.PinnedState;
 
 /** An issue on the local GitHub, or a pull request when it has a branch. Its repository's lock guards it. */
 public final class LocalIssue {
@@ -48,6 +50,15 @@ public final class LocalIssue {
 
     boolean listed() {
         return !deleted && transferredTo.isEmpty();
+    }
+
+    /** What the daemon has pinned on it; an empty state before that. */
+    public PinnedState state() {
+        return comments.stream()
+                .filter(comment -> PinnedCodec.isPinned(comment.body))
+                .findFirst()
+                .flatMap(comment -> PinnedCodec.parse(comment.body))
+                .orElseGet(PinnedState::new);
     }
 
     public boolean isPull() {
