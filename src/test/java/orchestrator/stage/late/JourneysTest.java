@@ -24,7 +24,7 @@ class JourneysTest {
             assertThat(s.pull().body).contains("Do not merge");
             assertThat(w.files(s.pull().head)).doesNotContain("big.txt");
 
-            w.until("reviewed again", () -> w.stage(s.issue).equals("documenting"));
+            s.untilReady();
 
             assertThat(s.pull().body).startsWith("Resolves #1");
             assertThat(w.files(s.pull().head)).contains("big.txt");
