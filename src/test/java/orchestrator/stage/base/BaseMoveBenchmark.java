@@ -27,6 +27,10 @@ public final class BaseMoveBenchmark {
             var open = IntStream.range(0, pulls)
                     .mapToObj(n -> new OpenPullRequest(w, "in_review"))
                     .toList();
+            // These checkouts are seconds old. The disk is still writing them, and git rereads each file that is
+            // no older than its index. Neither is so by the time that a real pull request is open.
+            open.get(0).sh("sync");
+            open.forEach(pull -> pull.sh("git status"));
             var git = new WatchedGit(w);
             w.script = run -> Replies.report("As it stands.");
             measure("a tick with a still base", w, git);
