@@ -123,15 +123,15 @@ public record Publisher(Pass pass) {
         if (!state.holds(Keys.PUSHED, candidate.commit())) {
             return Optional.empty();
         }
-        var pushedTo = state.get(Keys.PUSHED_TO);
         if (openPull()
-                .filter(pull ->
-                        pull.head().equals(candidate.commit()) && pushedTo.orElse(pull.number()) == pull.number())
+                .filter(pull -> pull.head().equals(candidate.commit())
+                        && (!state.has(Keys.PUSHED_TO) || state.holds(Keys.PUSHED_TO, pull.number())))
                 .isPresent()) {
             // The push moves nothing, and its lease proves that the branch is still there.
             return Optional.of(push(candidate).pin(candidate.bookkeeping()).then(afterwards));
         }
-        return pushedTo.filter(any -> pass.wears(Label.IMPLEMENTING))
+        return state.get(Keys.PUSHED_TO)
+                .filter(any -> pass.wears(Label.IMPLEMENTING))
                 .map(
                         number -> refuse(
                                 candidate,

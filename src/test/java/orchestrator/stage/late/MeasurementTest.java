@@ -335,6 +335,19 @@ class MeasurementTest {
     }
 
     @Test
+    void aReceiptWithAnUnreadablePullRequestVouchesForNothing() {
+        try (var s = new LateStory(new World())) {
+            s.untilStage("validating");
+            s.w.pin(s.issue, state -> state.put("implementing_published_pr", "lost"));
+            s.w.relabel(s.issue, "workflow:implementing");
+            s.w.tick();
+
+            assertThat(s.w.parkReason(s.issue)).isEqualTo("late_measurement_failed");
+            s.saidOnce("`implementing_published_pr` in my pinned comment");
+        }
+    }
+
+    @Test
     void aCommitWhosePullRequestWasClosedUnrecordedGetsNoSecondOne() {
         try (var s = new LateStory(new World())) {
             var w = s.w;
