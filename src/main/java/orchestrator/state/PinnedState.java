@@ -8,6 +8,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import orchestrator.text.Json;
+import orchestrator.text.Lists;
 
 /** An issue's state, as kept in its pinned comment. Keys that we don't know are carried along untouched. */
 public final class PinnedState {
@@ -104,7 +105,7 @@ public final class PinnedState {
     public void noteOwnComment(long id) {
         add(Keys.OWN_COMMENTS, id);
         var ids = list(Keys.OWN_COMMENTS);
-        set(Keys.OWN_COMMENTS, ids.subList(Math.max(0, ids.size() - KEPT_COMMENT_IDS), ids.size()));
+        set(Keys.OWN_COMMENTS, Lists.last(ids, KEPT_COMMENT_IDS));
     }
 
     /** The park that stands. One with no reason that we know waits for an answer. */

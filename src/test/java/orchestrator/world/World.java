@@ -213,6 +213,13 @@ public final class World implements AutoCloseable {
         Arrays.stream(labels).forEach(label -> repo.addLabel(issue, label, MAINTAINER));
     }
 
+    /** Leaves only so many characters free in the pinned comment, under the key "filler". */
+    public void fillPinned(LocalIssue issue, int free) {
+        pin(issue, state -> state.put("filler", ""));
+        int room = PinnedCodec.LIMIT - pinned(issue).get(0).body.length();
+        pin(issue, state -> state.put("filler", "x".repeat(room - free)));
+    }
+
     /** Changes the pinned state behind the daemon's back, creating the comment if there is none. */
     public void pin(LocalIssue issue, Consumer<ObjectNode> change) {
         var state = state(issue);

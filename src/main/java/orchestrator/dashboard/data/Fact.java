@@ -150,11 +150,6 @@ public record Fact(long at, long position, IssueFacts issue, Traits traits, Spen
         }
     }
 
-    /** The last few of some that are in order. */
-    public static List<Fact> latest(List<Fact> facts, int most) {
-        return facts.subList(Math.max(0, facts.size() - most), facts.size());
-    }
-
     public boolean is(String event) {
         return traits.event.equals(event);
     }

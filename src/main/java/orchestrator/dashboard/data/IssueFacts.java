@@ -4,10 +4,14 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import orchestrator.state.Label;
 
 /** One issue's records. There is one of these for each issue, so they compare by identity. */
 public final class IssueFacts {
-    public static final Set<String> ENDINGS = Set.of("done", "rejected");
+    public static final Set<String> ENDINGS =
+            Stream.of(Label.values()).filter(Label::ended).map(Label::wireName).collect(Collectors.toUnmodifiableSet());
 
     /** An issue that is done after one of these had no pull request of its own. */
     private static final Set<String> WITHOUT_A_PULL =

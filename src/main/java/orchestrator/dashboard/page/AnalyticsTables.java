@@ -15,6 +15,7 @@ import java.util.function.Function;
 import orchestrator.dashboard.data.Fact;
 import orchestrator.dashboard.data.SkillFigures;
 import orchestrator.dashboard.data.SpendFigures;
+import orchestrator.text.Lists;
 
 /** The tables of the analytics page. */
 record AnalyticsTables(Visit visit, SpendFigures spend, SkillFigures skills) {
@@ -24,7 +25,7 @@ record AnalyticsTables(Visit visit, SpendFigures spend, SkillFigures skills) {
             Set.of(Fact.RUN, Fact.STAGE_ENTER, Fact.PARK, Fact.SKILL_CATALOG);
 
     DomContent rest() {
-        var latest = new ArrayList<>(Fact.latest(spend.runs, LATEST_RUNS));
+        var latest = new ArrayList<>(Lists.last(spend.runs, LATEST_RUNS));
         Collections.reverse(latest);
         var runs = new DataTable<>(latest)
                 .time("Ended", visit, Fact::at)

@@ -25,6 +25,7 @@ import orchestrator.dashboard.data.Fact;
 import orchestrator.dashboard.data.IssueFacts;
 import orchestrator.dashboard.data.RecordStore;
 import orchestrator.dashboard.data.RunTally;
+import orchestrator.text.Lists;
 import orchestrator.text.Text;
 
 /** One issue's way through the stages, with its runs, parks and cost. */
@@ -121,7 +122,7 @@ public final class IssuePage {
                                 "",
                                 AnalyticsTables.runColumns(
                                                 visit,
-                                                new DataTable<>(Fact.latest(runs, MAX_EVENTS))
+                                                new DataTable<>(Lists.last(runs, MAX_EVENTS))
                                                         .time("Ended", visit, Fact::at))
                                         .html("Runs")),
                         timeline(),
@@ -147,7 +148,7 @@ public final class IssuePage {
         var wanted = issue.facts().stream()
                 .filter(fact -> everything || !routine(fact))
                 .toList();
-        var shown = Fact.latest(wanted, MAX_EVENTS);
+        var shown = Lists.last(wanted, MAX_EVENTS);
         var records = store.records(shown);
         return Parts.card(
                 8,

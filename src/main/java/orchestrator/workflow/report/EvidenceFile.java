@@ -19,6 +19,7 @@ import orchestrator.state.Verdict;
 import orchestrator.text.CanonicalJson;
 import orchestrator.text.Digest;
 import orchestrator.text.Json;
+import orchestrator.text.Lists;
 import orchestrator.text.Text;
 import orchestrator.workflow.Pass;
 import org.jspecify.annotations.Nullable;
@@ -237,6 +238,6 @@ public record EvidenceFile(Pass pass) {
         var history = Stream.concat(state.list(Keys.EVIDENCE_HISTORY).stream(), Stream.<JsonNode>of(entry))
                 .sorted(Comparator.comparing(old -> old.path("revision").asInt()))
                 .toList();
-        state.set(Keys.EVIDENCE_HISTORY, history.subList(Math.max(0, history.size() - KEPT_HISTORY), history.size()));
+        state.set(Keys.EVIDENCE_HISTORY, Lists.last(history, KEPT_HISTORY));
     }
 }

@@ -188,7 +188,7 @@ class BaseRefreshTest {
             var w = pr.w;
             pr.interruptRuns();
             pr.moveBase();
-            pr.fillPinned(750);
+            pr.w.fillPinned(pr.issue, 750);
             w.tick();
             assertThat(pr.parkReason()).isEqualTo("auto_base_rebase_unrecorded_debt");
             assertThat(pr.onBase()).isTrue();

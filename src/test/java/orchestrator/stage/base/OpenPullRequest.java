@@ -20,7 +20,6 @@ import orchestrator.state.Evidence;
 import orchestrator.state.Key;
 import orchestrator.state.Keys;
 import orchestrator.state.Markers;
-import orchestrator.state.PinnedCodec;
 import orchestrator.state.PostedReport;
 import orchestrator.state.SavedReport;
 import orchestrator.state.Subject;
@@ -117,13 +116,6 @@ final class OpenPullRequest implements AutoCloseable {
 
     <T> void pin(Key<T> key, T value) {
         w.pin(issue, state -> state.set(key.toString(), Json.tree(value)));
-    }
-
-    /** Leaves only so many characters free in the pinned comment. */
-    void fillPinned(int free) {
-        w.pin(issue, state -> state.put("filler", ""));
-        int room = PinnedCodec.LIMIT - w.pinned(issue).get(0).body.length();
-        w.pin(issue, state -> state.put("filler", "x".repeat(room - free)));
     }
 
     /** Gives the commit a posted report, and records a review of it. */

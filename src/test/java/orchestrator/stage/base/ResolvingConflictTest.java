@@ -190,7 +190,7 @@ class ResolvingConflictTest {
     @Test
     void aRoundWithNoRoomForItsDebtIsAnnouncedOnceAndCountedWhenThereIsRoom() {
         pr.moveBase();
-        pr.fillPinned(620);
+        pr.w.fillPinned(pr.issue, 620);
         w.tick(2);
         assertThat(pr.parkReason()).isEqualTo("unrecorded_report_debt");
         assertThat(w.said(pr.issue, "no room")).hasSize(1);

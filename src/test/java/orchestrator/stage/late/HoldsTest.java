@@ -6,7 +6,6 @@ import java.util.Map;
 import orchestrator.demo.Replies;
 import orchestrator.demo.ScriptedAgents.Reply;
 import orchestrator.event.LateEvent;
-import orchestrator.state.PinnedCodec;
 import orchestrator.text.Disk;
 import orchestrator.world.AgentRun;
 import orchestrator.world.World;
@@ -121,13 +120,12 @@ class HoldsTest {
             Disk.write(stray, "x\n");
             s.untilParked("late_pr_unreconciled");
             Disk.delete(stray);
-            int room = PinnedCodec.LIMIT - w.pinned(s.issue).get(0).body.length();
-            w.pin(s.issue, state -> state.put("ballast", "x".repeat(room - 300)));
+            w.fillPinned(s.issue, 285);
             w.tick(2);
 
             assertThat(w.parkReason(s.issue)).isEqualTo("late_pr_unreconciled");
             assertThat(s.pull().head).isEqualTo(head);
-            w.pin(s.issue, state -> state.remove("ballast"));
+            w.pin(s.issue, state -> state.remove("filler"));
             s.untilStage("validating");
             assertThat(s.pull().head).isEqualTo(commit);
             assertThat(w.state(s.issue).has("developer_report_rewrite_debt")).isTrue();
