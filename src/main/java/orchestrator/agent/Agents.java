@@ -3,7 +3,6 @@ package orchestrator.agent;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,18 +36,12 @@ public final class Agents {
     public Outcome run(Request request, Consumer<Event> listener) {
         var scratchFile = Disk.unchecked(() -> Files.createTempFile("orchestrator-", ".txt"));
         try {
-            return run(cli(request, scratchFile), listener);
+            return run(
+                    Descriptor.of(request.spec()).reader().open(request, scratchFile, configuration.secrets()),
+                    listener);
         } finally {
             Disk.delete(scratchFile);
         }
-    }
-
-    private Cli cli(Request request, Path scratchFile) {
-        return switch (request.spec().backend()) {
-            case CLAUDE -> new Claude(request, scratchFile);
-            case CODEX -> new Codex(request, scratchFile);
-            case AGY -> new Agy(request, scratchFile, configuration.secrets()::redact);
-        };
     }
 
     private Outcome run(Cli cli, Consumer<Event> listener) {
@@ -84,8 +77,7 @@ public final class Agents {
 
     private Command command(Cli cli) {
         var request = cli.request;
-        var argv = new ArrayList<>(
-                List.of(configuration.host().program(request.spec().backend())));
+        var argv = new ArrayList<>(List.of(Descriptor.of(request.spec()).program(configuration.host())));
         argv.addAll(request.spec().arguments());
         argv.addAll(cli.arguments());
         var environment = configuration.secrets().agentEnvironment();

@@ -56,12 +56,7 @@ abstract class Recorder {
                 && !configuration.settings().get(Setting.TRACK_SKILL_TRIGGERS)) {
             return Optional.empty();
         }
-        return Optional.of(
-                switch (request.spec().backend()) {
-                    case CLAUDE -> new ClaudeRecorder(request, configuration);
-                    case CODEX -> new CodexRecorder(request, configuration);
-                    case AGY -> new AgyRecorder(request, configuration);
-                });
+        return Optional.of(Descriptor.of(request.spec()).recorder().apply(request, configuration));
     }
 
     abstract void read(JsonNode frame);

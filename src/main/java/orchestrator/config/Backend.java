@@ -2,7 +2,7 @@ package orchestrator.config;
 
 import orchestrator.text.Text;
 
-/** The agent CLIs that can be run. */
+/** The name of each agent CLI that can be run. All else about one is in its {@code agent.Descriptor}. */
 public enum Backend {
     CLAUDE,
     CODEX,

@@ -100,17 +100,6 @@ public record Host(Settings settings, Map<String, String> environment, Path home
                 : path(named);
     }
 
-    /** The program that runs a backend: a path, or a name to look for on PATH. */
-    public String program(Backend backend) {
-        var named = settings.get(
-                switch (backend) {
-                    case CLAUDE -> Setting.CLAUDE_BIN;
-                    case CODEX -> Setting.CODEX_BIN;
-                    case AGY -> Setting.AGY_BIN;
-                });
-        return named.contains("/") ? path(named).toString() : named;
-    }
-
     /** A path as a person writes it, where ~ or $HOME may stand for their home. */
     public Path path(String written) {
         return Path.of(written.replaceFirst(

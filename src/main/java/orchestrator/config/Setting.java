@@ -38,9 +38,9 @@ public record Setting<T>(String name, String fallback, Kind<T> kind, boolean per
     public static final Setting<AgentSpec> REVIEW_AGENT = repository("REVIEW_AGENT", "codex", Kind.AGENT);
     public static final Setting<AgentSpec> DECOMPOSE_AGENT = repository("DECOMPOSE_AGENT", "claude", Kind.AGENT);
     public static final Setting<String> EXTRA_INSTRUCTIONS = repository("EXTRA_INSTRUCTIONS", "", Kind.TEXT);
-    static final Setting<String> CLAUDE_BIN = host("CLAUDE_BIN", "claude", Kind.TEXT);
-    static final Setting<String> CODEX_BIN = host("CODEX_BIN", "codex", Kind.TEXT);
-    static final Setting<String> AGY_BIN = host("AGY_BIN", "agy", Kind.TEXT);
+    public static final Setting<String> CLAUDE_BIN = host("CLAUDE_BIN", "claude", Kind.TEXT);
+    public static final Setting<String> CODEX_BIN = host("CODEX_BIN", "codex", Kind.TEXT);
+    public static final Setting<String> AGY_BIN = host("AGY_BIN", "agy", Kind.TEXT);
     public static final Setting<Boolean> AGENT_SANDBOX = host("AGENT_SANDBOX", "on", Kind.SWITCH);
     public static final Setting<String> AGENT_GIT_NAME = host("AGENT_GIT_NAME", "chipping-orchestrator", Kind.TEXT);
     public static final Setting<String> AGENT_GIT_EMAIL =

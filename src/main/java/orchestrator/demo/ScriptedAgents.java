@@ -1,8 +1,10 @@
 package orchestrator.demo;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -20,6 +22,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import orchestrator.agent.Descriptor;
 import orchestrator.config.Backend;
 import orchestrator.demo.github.PersonsGit;
 import orchestrator.git.Git;
@@ -108,7 +111,7 @@ public final class ScriptedAgents implements AutoCloseable {
     public Map<String, String> settings() {
         return Arrays.stream(Backend.values())
                 .collect(Collectors.toMap(
-                        backend -> backend.name() + "_BIN",
+                        backend -> Descriptor.of(backend).programSetting().name(),
                         backend -> folder.resolve(backend.toString()).toString()));
     }
 
@@ -159,22 +162,15 @@ public final class ScriptedAgents implements AutoCloseable {
         }
     }
 
+    /** Each backend's stream is a resource named after it, which takes the session, the text and whether it failed. */
     private static String stream(Call call, Reply reply) {
-        var text = CanonicalJson.quoted(reply.text);
-        var usage = "{\"input_tokens\":1200,\"output_tokens\":300}";
-        return switch (call.backend) {
-            case CLAUDE -> """
-                    {"type":"system","subtype":"init","session_id":"%s","model":"claude-sonnet-4-5"}
-                    {"type":"assistant","message":{"id":"m1","model":"claude-sonnet-4-5","content":[{"type":"text","text":%s}],"usage":%s}}
-                    {"type":"result","is_error":%b,"result":%s,"total_cost_usd":0.05,"num_turns":1,"usage":%s}""".formatted(call.session, text, usage, reply.exit != 0, text, usage);
-            case CODEX -> """
-                    {"type":"thread.started","thread_id":"%s"}
-                    {"type":"item.completed","item":{"id":"item_0","type":"agent_message","text":%s}}
-                    {"type":"turn.completed","usage":%s}""".formatted(call.session, text, usage);
-            case AGY -> """
-                    {"event":"init","conversation_id":"%s","init":{"model":"scripted"}}
-                    {"event":"step_update","step_update":{"step_index":0,"step_type":"agent_response","state":"DONE","text_delta":%s,"usage":%s}}
-                    {"event":"result","result":{"status":"SUCCESS","response":%s}}""".formatted(call.session, text, usage, text);
-        };
+        try (var template =
+                requireNonNull(ScriptedAgents.class.getResourceAsStream("/scripted/" + call.backend + ".jsonl"))) {
+            return new String(template.readAllBytes(), UTF_8)
+                    .strip()
+                    .formatted(call.session, CanonicalJson.quoted(reply.text), reply.exit != 0);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 }

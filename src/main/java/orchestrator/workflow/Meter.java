@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
-import orchestrator.config.Backend;
+import orchestrator.agent.Descriptor;
 import orchestrator.config.Setting;
 import orchestrator.event.Cost;
 import orchestrator.event.Usage;
@@ -91,7 +91,8 @@ public record Meter(Pass pass) {
             return usage;
         }
         var old = before.get();
-        if (run.spec().backend() == Backend.CODEX && usage.sum(Usage.Part::input) > old.input()) {
+        if (Descriptor.of(run.spec()).has(Descriptor.Quirk.COUNTS_WHOLE_SESSION)
+                && usage.sum(Usage.Part::input) > old.input()) {
             var total = usage.parts().get(0);
             var own = new Usage.Part(
                     total.model(),

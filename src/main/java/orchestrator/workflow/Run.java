@@ -1,6 +1,7 @@
 package orchestrator.workflow;
 
 import java.util.List;
+import orchestrator.agent.Descriptor;
 import orchestrator.agent.Ending;
 import orchestrator.agent.Outcome;
 import orchestrator.config.AgentSpec;
@@ -53,7 +54,9 @@ public record Run(
             case OUT_OF_QUOTA ->
                 "has reached its account's usage limit (" + exitCode() + "). It can go on once that has reset.";
             case PROVIDER_FAILED -> "could not reach its model: the provider is overloaded or failing.";
-            case SIGNED_OUT -> "is not signed in. On the daemon's host and as its user, " + signIn() + ".";
+            case SIGNED_OUT ->
+                "is not signed in. On the daemon's host and as its user, "
+                        + Descriptor.of(spec).signIn() + ".";
             case SESSION_LOST -> "could not use its session, which is unknown or too long for the model.";
             case UNFINISHED_STEPS ->
                 "ended while one of its commands was still running (" + exitCode()
@@ -71,13 +74,5 @@ public record Run(
     private String exitCode() {
         boolean failedQuietly = outcome.exit() == 0 && !ended(Ending.FINISHED);
         return "exit code " + outcome.exit() + (failedQuietly ? ", counted as 1" : "");
-    }
-
-    private String signIn() {
-        return switch (spec.backend()) {
-            case CLAUDE -> "run `claude` and `/login`, or set `ANTHROPIC_API_KEY`";
-            case CODEX -> "run `codex login`, or set `OPENAI_API_KEY`";
-            case AGY -> "run `agy` and sign in";
-        };
     }
 }

@@ -4,9 +4,9 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import orchestrator.agent.Descriptor;
 import orchestrator.agent.Ending;
 import orchestrator.config.AgentSpec;
-import orchestrator.config.Backend;
 import orchestrator.config.Setting;
 import orchestrator.event.Role;
 import orchestrator.state.Key;
@@ -119,8 +119,7 @@ public enum Seat {
             return;
         }
         state.set(Keys.DEV_RESUMES, run.resumed() == null ? 0 : state.count(Keys.DEV_RESUMES) + 1);
-        // An agy conversation that hit its quota keeps failing after the reset.
-        if (run.spec().backend() == Backend.AGY && run.ended(Ending.OUT_OF_QUOTA)) {
+        if (Descriptor.of(run.spec()).has(Descriptor.Quirk.QUOTA_ENDS_SESSION) && run.ended(Ending.OUT_OF_QUOTA)) {
             var retired = Stream.concat(retired(state).stream(), id.stream()).toList();
             dropSession(pass);
             state.set(Keys.DEV_RETIREMENT, new Keys.Retirement(retired, "quota", true));

@@ -8,6 +8,7 @@ import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import orchestrator.agent.Descriptor;
 import orchestrator.config.AgentSpec;
 import orchestrator.config.Backend;
 import orchestrator.config.Configuration;
@@ -82,10 +83,10 @@ record HostChecks(Configuration configuration, Configuration scratch) {
 
     private Finding agent(Backend backend) {
         var name = backend.toString();
-        var program = configuration.host().program(backend);
-        var fix =
-                "install it, set %s_BIN to its path, or name another CLI in DEV_AGENT, REVIEW_AGENT and DECOMPOSE_AGENT"
-                        .formatted(backend.name());
+        var descriptor = Descriptor.of(backend);
+        var program = descriptor.program(configuration.host());
+        var fix = "install it, set %s to its path, or name another CLI in DEV_AGENT, REVIEW_AGENT and DECOMPOSE_AGENT"
+                .formatted(descriptor.programSetting().name());
         return Finding.of(name, fix, () -> {
             var version = run(program, "--version");
             if (!version.ok()) {
@@ -93,7 +94,7 @@ record HostChecks(Configuration configuration, Configuration scratch) {
                         name, "it does not run (" + Text.tail(version.errors().strip(), 200) + ")", fix);
             }
             var known = Text.head(version.output().strip().lines().findFirst().orElse(program), 80);
-            return loggedIn(backend, program)
+            return loggedIn(descriptor, program)
                     ? Finding.ok(name, known)
                     : Finding.warn(
                             name,
@@ -102,12 +103,11 @@ record HostChecks(Configuration configuration, Configuration scratch) {
         });
     }
 
-    private boolean loggedIn(Backend backend, String program) {
-        return switch (backend) {
-            case CLAUDE -> run(program, "auth", "status").ok();
-            case CODEX -> run(program, "login", "status").ok();
-            case AGY -> true;
-        };
+    private boolean loggedIn(Descriptor descriptor, String program) {
+        var check = descriptor.loginCheck();
+        return check.isEmpty()
+                || run(Stream.concat(Stream.of(program), check.stream()).toArray(String[]::new))
+                        .ok();
     }
 
     private static Finding folder(String setting, Path path) {

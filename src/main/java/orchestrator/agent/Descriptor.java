@@ -1,0 +1,87 @@
+package orchestrator.agent;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BiFunction;
+import orchestrator.config.AgentSpec;
+import orchestrator.config.Backend;
+import orchestrator.config.Configuration;
+import orchestrator.config.Host;
+import orchestrator.config.Secrets;
+import orchestrator.config.Setting;
+
+/**
+ * All that differs between backends. Other code asks this, and never which backend it has.
+ *
+ * @param programSetting names the CLI's program
+ * @param reader builds the command line and reads the stream of one run
+ * @param recorder makes the transcript of one run
+ * @param loginCheck arguments with which the CLI succeeds only when it is signed in; empty when it has none
+ * @param signIn what a person does to sign it in, as Markdown
+ */
+public record Descriptor(
+        Setting<String> programSetting,
+        Reader reader,
+        BiFunction<Request, Configuration, Recorder> recorder,
+        List<String> loginCheck,
+        String signIn,
+        Set<Quirk> quirks) {
+    /** Behaviour that the workflow has to allow for. */
+    public enum Quirk {
+        /** A resumed run reports the tokens of its whole session. */
+        COUNTS_WHOLE_SESSION,
+        /** A session that hit the quota keeps failing after the reset. */
+        QUOTA_ENDS_SESSION
+    }
+
+    interface Reader {
+        Cli open(Request request, Path scratchFile, Secrets secrets);
+    }
+
+    private static final Descriptor CLAUDE = new Descriptor(
+            Setting.CLAUDE_BIN,
+            (request, scratchFile, secrets) -> new Claude(request, scratchFile),
+            ClaudeRecorder::new,
+            List.of("auth", "status"),
+            "run `claude` and `/login`, or set `ANTHROPIC_API_KEY`",
+            Set.of());
+
+    private static final Descriptor CODEX = new Descriptor(
+            Setting.CODEX_BIN,
+            (request, scratchFile, secrets) -> new Codex(request, scratchFile),
+            CodexRecorder::new,
+            List.of("login", "status"),
+            "run `codex login`, or set `OPENAI_API_KEY`",
+            Set.of(Quirk.COUNTS_WHOLE_SESSION));
+
+    private static final Descriptor AGY = new Descriptor(
+            Setting.AGY_BIN,
+            (request, scratchFile, secrets) -> new Agy(request, scratchFile, secrets::redact),
+            AgyRecorder::new,
+            List.of(),
+            "run `agy` and sign in",
+            Set.of(Quirk.QUOTA_ENDS_SESSION));
+
+    public static Descriptor of(Backend backend) {
+        return switch (backend) {
+            case CLAUDE -> CLAUDE;
+            case CODEX -> CODEX;
+            case AGY -> AGY;
+        };
+    }
+
+    public static Descriptor of(AgentSpec spec) {
+        return of(spec.backend());
+    }
+
+    public boolean has(Quirk quirk) {
+        return quirks.contains(quirk);
+    }
+
+    /** A path, or a name to look for on PATH. */
+    public String program(Host host) {
+        var named = host.settings().get(programSetting);
+        return named.contains("/") ? host.path(named).toString() : named;
+    }
+}
