@@ -21,6 +21,7 @@ public record Setting<T>(String name, String fallback, Kind<T> kind, boolean per
     public static final Setting<List<String>> ALLOWED_ISSUE_AUTHORS =
             repository("ALLOWED_ISSUE_AUTHORS", "", Kind.LOGINS);
     static final Setting<List<String>> HITL_HANDLE = repository("HITL_HANDLE", "", Kind.LOGINS);
+    public static final Setting<Pickups> PICKUP = repository("PICKUP", "new", Kind.oneOf(Pickups.class));
     static final Setting<String> ORCHESTRATOR_TOKEN_FILE = host("ORCHESTRATOR_TOKEN_FILE", "", Kind.TEXT);
     static final Setting<Boolean> ORCHESTRATOR_SKIP_DOTENV = host("ORCHESTRATOR_SKIP_DOTENV", "off", Kind.SWITCH);
     public static final Setting<URI> GITHUB_API_URL = host("GITHUB_API_URL", "https://api.github.com", Kind.URL);
@@ -107,6 +108,13 @@ public record Setting<T>(String name, String fallback, Kind<T> kind, boolean per
     public static final Setting<Boolean> TRACK_SKILL_TRIGGERS = host("TRACK_SKILL_TRIGGERS", "off", Kind.SWITCH);
     public static final Setting<String> ANALYTICS_DB_URL = host("ANALYTICS_DB_URL", "", Kind.TEXT);
     public static final Setting<String> DASHBOARD_PASSWORD = host("DASHBOARD_PASSWORD", "", Kind.TEXT);
+
+    /** Which of the trusted authors' issues are started with no command and no label. */
+    public enum Pickups {
+        NEW,
+        ALL,
+        ASKED
+    }
 
     /** What happens on a label move that the transition table does not have. */
     public enum Strictness {

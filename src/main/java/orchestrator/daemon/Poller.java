@@ -15,6 +15,8 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import orchestrator.config.Setting;
 import orchestrator.config.Target;
+import orchestrator.daemon.intake.LabelBootstrap;
+import orchestrator.daemon.intake.Scope;
 import orchestrator.github.Issue;
 import orchestrator.github.Refused;
 import orchestrator.process.Stopping;
@@ -35,7 +37,8 @@ final class Poller {
     private static final Duration FOREVER = Duration.ofDays(36_500);
     private static final int TICKS_BETWEEN_LISTINGS = 60;
 
-    private record Connected(Project project, Scheduler scheduler, Community community) {}
+    private record Connected(
+            Project project, Scope scope, List<String> labels, Scheduler scheduler, Community community) {}
 
     private final Target target;
     private final Supplier<Project> connection;
@@ -101,10 +104,11 @@ final class Poller {
         var watch = new Watch(
                 target,
                 project.github(),
+                parts.scope,
                 parts.scheduler,
                 issue -> project.git().hasWorktree(issue.number()),
                 parts.community::listed);
-        watch.start(LabelBootstrap.run(project), !once);
+        watch.start(parts.labels, !once);
         LOG.info("{}: polling", target.slug());
         attempt(parts.community::sweep);
         return watch;
@@ -112,13 +116,16 @@ final class Poller {
 
     private Connected connect(boolean once) {
         var project = connection.get();
+        var scope = Scope.establish(
+                target.settings(), project.github(), project.services().clock().instant());
+        var labels = LabelBootstrap.run(project, scope.tracker());
         var scheduler = new Scheduler(
                 target,
-                (number, turn) -> workflow.pass(project, number, turn),
+                (number, turn) -> workflow.pass(project, scope, number, turn),
                 slots,
                 project.services().clock(),
                 once);
-        return new Connected(project, scheduler, new Community(project));
+        return new Connected(project, scope, labels, scheduler, new Community(project));
     }
 
     private void poll(Connected parts, Watch watch, TickReport report) {

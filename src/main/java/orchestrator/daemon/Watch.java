@@ -14,6 +14,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import orchestrator.config.Target;
+import orchestrator.daemon.intake.Scope;
 import orchestrator.github.Feed;
 import orchestrator.github.GitHubRepository;
 import orchestrator.github.Issue;
@@ -25,22 +26,21 @@ import orchestrator.state.LabelLook;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Three conditional questions that find what has changed in a repository, and cost no quota when nothing has. */
+/** Four conditional questions that find what has changed in a repository, and cost no quota when nothing has. */
 final class Watch {
     private static final Logger LOG = LoggerFactory.getLogger(Watch.class);
-
-    /** How many of the strangers' unlabeled issues a full listing looks into, newest change first. */
-    private static final int MAX_STRANGERS = 100;
 
     private static final Pattern REFERENCE = Pattern.compile("#(\\d{1,9})\\b");
 
     private final Target target;
     private final GitHubRepository github;
+    private final Scope scope;
     private final Scheduler scheduler;
     private final Predicate<Issue> hasWorktree;
     private final Consumer<Issue> pulls;
     private final Feed<Issue> issues;
     private final Feed<Integer> comments;
+    private final Feed<Integer> inlineComments;
     private List<String> swept = List.of();
 
     /**
@@ -62,16 +62,19 @@ final class Watch {
     Watch(
             Target target,
             GitHubRepository github,
+            Scope scope,
             Scheduler scheduler,
             Predicate<Issue> hasWorktree,
             Consumer<Issue> pulls) {
         this.target = target;
         this.github = github;
+        this.scope = scope;
         this.scheduler = scheduler;
         this.hasWorktree = hasWorktree;
         this.pulls = pulls;
         issues = github.issueFeed();
         comments = github.commentFeed();
+        inlineComments = github.inlineCommentFeed();
     }
 
     /**
@@ -86,6 +89,7 @@ final class Watch {
             baseTip = github.tip(target.baseBranch());
             try {
                 comments.ask();
+                inlineComments.ask();
             } catch (Unavailable | Refused e) {
                 LOG.warn("{}: comments cannot be watched yet: {}", target.slug(), e.getMessage());
             }
@@ -104,7 +108,12 @@ final class Watch {
     /** Each question is asked whatever came of the others, and the first failure is thrown. A failure loses nothing. */
     void ask() {
         var failures = new ArrayList<RuntimeException>();
-        for (var question : List.<Runnable>of(this::askIssues, this::askComments, this::askBase, this::catchUp)) {
+        for (var question : List.<Runnable>of(
+                this::askIssues,
+                () -> askComments(comments),
+                () -> askComments(inlineComments),
+                this::askBase,
+                this::catchUp)) {
             try {
                 question.run();
             } catch (Unavailable | Refused e) {
@@ -147,8 +156,8 @@ final class Watch {
         scheduler.touched(row.number(), named.find() ? Set.of(Integer.valueOf(named.group(1))) : Set.of());
     }
 
-    private void askComments() {
-        var news = comments.ask();
+    private void askComments(Feed<Integer> feed) {
+        var news = feed.ask();
         lostTrack |= !news.whole();
         news.changed().stream().distinct().forEach(number -> scheduler.touched(number, Set.of(number)));
     }
@@ -181,14 +190,8 @@ final class Watch {
         return rows.values();
     }
 
-    /** A stranger's issue is ours only if it once had our label, and taking that off made it a recent change. */
     private void listAll(Collection<Issue> rows) {
-        var passedOver = rows.stream()
-                .filter(row -> strangers(row) && pollable(row))
-                .sorted(Comparator.comparing(Issue::updatedAt).reversed())
-                .skip(MAX_STRANGERS)
-                .map(Issue::number)
-                .collect(Collectors.toSet());
+        var passedOver = scope.passedOver(rows);
         oldestFirst(rows).stream()
                 .filter(row -> !passedOver.contains(row.number()))
                 .forEach(row -> list(row, false));
@@ -196,7 +199,9 @@ final class Watch {
 
     private void list(Issue row, boolean urgent) {
         if (row.pullRequest()) {
-            pulls.accept(row);
+            if (!scope.old(row)) {
+                pulls.accept(row);
+            }
         } else if (pollable(row) || scheduler.knows(row.number())) {
             scheduler.listed(row, urgent);
         }
@@ -204,24 +209,20 @@ final class Watch {
 
     /** What a listing alone can rule out gets no pass. With no comment there is no pinned state. */
     private boolean pollable(Issue row) {
-        if (row.pullRequest() || !row.open()) {
-            return !row.pullRequest() && Label.leaving(row.labels()).stream().anyMatch(Watch::isSwept);
+        if (row.pullRequest() || scope.dormant(row)) {
+            return false;
+        }
+        if (!row.open()) {
+            return row.comments() > 0 && Label.leaving(row.labels()).stream().anyMatch(Watch::isSwept);
         }
         return LabelLook.held(row.labels())
                 ? row.comments() > 0 && Label.of(row.labels()).isPresent()
-                : row.comments() > 0 || !strangers(row);
-    }
-
-    private boolean strangers(Issue row) {
-        return !row.pullRequest()
-                && row.open()
-                && Label.of(row.labels()).isEmpty()
-                && !target.settings().trusts(row.author().login());
+                : row.comments() > 0 || !scope.needsCommand(row);
     }
 
     private void explainSkip(Issue row) {
-        if (strangers(row) && !pollable(row)) {
-            LOG.info("{}#{}: skipped, since its author is not in ALLOWED_ISSUE_AUTHORS", target.slug(), row.number());
+        if (scope.needsCommand(row) && !scope.dormant(row) && !pollable(row)) {
+            LOG.info("{}#{}: skipped, since {}", target.slug(), row.number(), scope.whyNot(row));
         }
     }
 

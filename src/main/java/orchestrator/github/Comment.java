@@ -23,9 +23,10 @@ public record Comment(long id, Author author, String body, Instant createdAt, In
                 Json.text(json, "path") + (line.isInt() ? ":" + line.asInt() : ""));
     }
 
-    /** The number of the issue or pull request that a conversation's comment is on; 0 when the row does not say. */
+    /** The number of the issue or pull request that a comment is on; 0 when the row does not say. */
     static int issueNumber(JsonNode json) {
-        var last = Json.text(json, "issue_url").replaceFirst(".*/", "");
+        var last = Json.text(json, json.has("issue_url") ? "issue_url" : "pull_request_url")
+                .replaceFirst(".*/", "");
         return last.matches("\\d{1,9}") ? Integer.parseInt(last) : 0;
     }
 

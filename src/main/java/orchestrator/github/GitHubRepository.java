@@ -1,5 +1,6 @@
 package orchestrator.github;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -8,12 +9,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 import orchestrator.process.Threads;
 import orchestrator.process.Unavailable;
 import orchestrator.text.Disk;
 import orchestrator.text.Json;
 import org.kohsuke.github.GHException;
-import org.kohsuke.github.GHLabel;
 import org.kohsuke.github.GHRepository;
 import org.kohsuke.github.GitHub;
 import org.kohsuke.github.GitHubBuilder;
@@ -32,12 +33,14 @@ public final class GitHubRepository {
     private final GHRepository repository;
     private final Author account;
     private final OwnWrites ownWrites;
+    private final LabelOrders labelOrders;
     private final Set<String> warned = ConcurrentHashMap.newKeySet();
 
     public GitHubRepository(Connector connector, String slug) {
         this.connector = connector;
         rest = new Rest(connector, slug);
         ownWrites = new OwnWrites(connector.clock());
+        labelOrders = new LabelOrders(this::labelChanges, connector.clock());
         // The connector signs each request; github-api only needs to know that it is not anonymous.
         GitHub github = call(() -> new GitHubBuilder()
                 .withEndpoint(connector.api().toString())
@@ -86,10 +89,17 @@ public final class GitHubRepository {
         return new Checks(rest);
     }
 
-    public List<String> labels() {
-        return call(() -> repository.listLabels().withPageSize(100).toList().stream()
-                .map(GHLabel::getName)
-                .toList());
+    public LabelOrders labelOrders() {
+        return labelOrders;
+    }
+
+    /** Each label's description, by its name. */
+    public Map<String, String> labels() {
+        return rest.list("/labels", label -> label).stream()
+                .collect(Collectors.toMap(
+                        label -> Json.text(label, "name"),
+                        label -> Json.text(label, "description"),
+                        (one, same) -> one));
     }
 
     public void createLabel(String name, String colour, String description) {
@@ -105,16 +115,23 @@ public final class GitHubRepository {
 
     /** Empty when the issue was deleted, or transferred to another repository. */
     public Optional<Issue> issue(int number) {
-        return Rest.unlessGone(() -> Issue.of(rest.get("/issues/" + number).json()));
+        return Rest.unlessGone(() -> Issue.of(rest.get("/issues/" + number).json()))
+                .map(labelOrders::vetted);
     }
 
     /** Open issues and pull requests, oldest first. */
     public List<Issue> openIssues() {
-        return rest.list("/issues?state=open&direction=asc", Issue::of);
+        return rest.list("/issues?state=open&direction=asc", this::row);
     }
 
     public List<Issue> closedIssues(String label) {
-        return rest.list("/issues?state=closed&labels=" + Rest.escape(label), Issue::of);
+        return rest.list("/issues?state=closed&labels=" + Rest.escape(label), this::row);
+    }
+
+    /** One page of the issues that wear the label, open or not, latest change first. */
+    public List<Issue> latestIssues(String label) {
+        var path = Rest.page("/issues?state=all&sort=updated&direction=desc&labels=" + Rest.escape(label), 100, 1);
+        return Json.items(Rest.rows(rest.get(path).json())).map(this::row).toList();
     }
 
     /** The issues that our account opened and that were touched since the given time. */
@@ -127,7 +144,7 @@ public final class GitHubRepository {
 
     /** Issues and pull requests, as they change. */
     public Feed<Issue> issueFeed() {
-        return new Feed<>(rest, "/issues?state=all&sort=updated&direction=desc", row -> Optional.of(Issue.of(row)));
+        return new Feed<>(rest, "/issues?state=all&sort=updated&direction=desc", row -> Optional.of(row(row)));
     }
 
     /** The numbers of the issues and pull requests on which someone else writes or edits a comment. */
@@ -138,10 +155,19 @@ public final class GitHubRepository {
                 row -> ownWrites.has(Comment.of(row)) ? Optional.empty() : Optional.of(Comment.issueNumber(row)));
     }
 
+    /** The numbers of the pull requests on which an inline comment is written or edited. */
+    public Feed<Integer> inlineCommentFeed() {
+        return new Feed<>(
+                rest, "/pulls/comments?sort=updated&direction=desc", row -> Optional.of(Comment.issueNumber(row)));
+    }
+
     /** The new issue's number. */
     public int createIssue(String title, String body, String label) {
-        return call(() -> repository.createIssue(title).body(body).label(label).create())
+        int number = call(() ->
+                        repository.createIssue(title).body(body).label(label).create())
                 .getNumber();
+        labelOrders.afterAdding(number, label, List.of(label));
+        return number;
     }
 
     public void linkSubIssue(int parent, Issue child) {
@@ -157,19 +183,25 @@ public final class GitHubRepository {
 
     /** The labels that the issue now wears. */
     public List<String> addLabel(int number, String label) {
-        return Issue.labelNames(rest.write("POST", "/issues/" + number + "/labels", Map.of("labels", List.of(label))));
+        if (labelOrders.ignores(number, label)) {
+            // GitHub records nothing for a label that is already there, so it would stay the stranger's.
+            removeLabel(number, label);
+        }
+        var worn = rest.write("POST", "/issues/" + number + "/labels", Map.of("labels", List.of(label)));
+        return labelOrders.afterAdding(number, label, Issue.labelNames(worn));
     }
 
     /** Already gone is success. */
     public void removeLabel(int number, String label) {
         Rest.unlessGone(() -> rest.write("DELETE", "/issues/" + number + "/labels/" + Rest.escape(label), Map.of()));
+        labelOrders.removed(number, label);
     }
 
     /** The labels that our account has put on the issue, oldest first. */
     public List<String> labelsWeApplied(int number) {
-        return rest.list("/issues/" + number + "/events", event -> event).stream()
-                .filter(event -> Json.text(event, "event").equals("labeled") && wrote(Author.of(event, "actor")))
-                .map(event -> Json.text(event.path("label"), "name"))
+        return labelChanges(number).stream()
+                .filter(change -> change.added() && wrote(change.by()))
+                .map(LabelOrders.Change::label)
                 .toList();
     }
 
@@ -238,6 +270,16 @@ public final class GitHubRepository {
         return Rest.unlessGone(
                         () -> rest.get("/git/ref/heads/" + Rest.escape(branch).replace("%2F", "/")))
                 .map(answer -> answer.json().required("object").required("sha").asText());
+    }
+
+    private Issue row(JsonNode json) {
+        return labelOrders.listed(Issue.of(json));
+    }
+
+    private List<LabelOrders.Change> labelChanges(int number) {
+        return rest.list("/issues/" + number + "/events", LabelOrders.Change::of).stream()
+                .flatMap(Optional::stream)
+                .toList();
     }
 
     private Comment writeComment(String method, String path, String body) {

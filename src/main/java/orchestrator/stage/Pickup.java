@@ -10,7 +10,7 @@ import orchestrator.workflow.effect.PostComment;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** No label: greets a new issue by a trusted author, and sends it to be sized up. */
+/** No label: greets an issue that was asked for, and sends it to be sized up. */
 public final class Pickup implements Stage {
     private static final Logger LOG = LoggerFactory.getLogger(Pickup.class);
 
@@ -20,10 +20,7 @@ public final class Pickup implements Stage {
             LOG.info("{}: its label was removed, so it waits until a person applies one", pass);
             return Step.none();
         }
-        if (!pass.conversation().trusts(pass.issue().author())) {
-            LOG.info("{}: skipped, since its author is not in ALLOWED_ISSUE_AUTHORS", pass);
-            return Step.none();
-        }
+
         pass.state().set(Keys.CREATED_AT, pass.now());
         pass.state().set(Keys.REQUIREMENTS, pass.conversation().requirements().hash());
         return PostComment.greeting(pass)

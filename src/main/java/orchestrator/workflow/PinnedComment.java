@@ -16,7 +16,7 @@ public final class PinnedComment {
         return stateOf(find(github, github.comments(issue)));
     }
 
-    static Optional<Comment> find(GitHubRepository github, List<Comment> thread) {
+    public static Optional<Comment> find(GitHubRepository github, List<Comment> thread) {
         return thread.stream()
                 .filter(comment -> github.wrote(comment.author()) && PinnedCodec.isPinned(comment.body()))
                 .findFirst();

@@ -28,11 +28,11 @@ public final class Workflow {
     }
 
     /** Throws when something could not be read or written. Nothing is lost then, and the caller tries again later. */
-    public Resting pass(Project project, int number, Turn turn) {
+    public Resting pass(Project project, Intake intake, int number, Turn turn) {
         return project.claims().holding(number, () -> {
             for (int restarts = 0; ; restarts++) {
                 try {
-                    return steps(new Pass(project, number, turn));
+                    return steps(new Pass(project, number, turn), intake);
                 } catch (Pass.Gone e) {
                     return new Resting(Optional.empty(), Set.of(), Optional.empty(), false);
                 } catch (Superseded e) {
@@ -45,7 +45,7 @@ public final class Workflow {
         });
     }
 
-    private Resting steps(Pass pass) {
+    private Resting steps(Pass pass, Intake intake) {
         if (pass.corrupt()) {
             return holdCorrupt(pass);
         }
@@ -59,6 +59,10 @@ public final class Workflow {
         for (int steps = 0; more && !pass.held(); steps++) {
             if (steps == MAX_STEPS) {
                 throw new IllegalStateException(pass + " took " + MAX_STEPS + " steps in one pass");
+            }
+            if (!pass.hasPinnedComment() && !intake.askedFor(pass.issue(), pass.thread(pass.number()))) {
+                LOG.info("{}: left alone, since no trusted person has asked for it", pass);
+                return new Resting(Optional.of(pass.issue()), Set.of(), Optional.empty(), false);
             }
             var label = pass.label();
             var taken = step(pass, outbox, steps == 0);

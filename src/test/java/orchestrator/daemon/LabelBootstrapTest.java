@@ -8,6 +8,7 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import orchestrator.demo.github.Exchange;
 import orchestrator.demo.github.Fault;
+import orchestrator.state.Label;
 import orchestrator.state.LabelLook;
 import orchestrator.world.World;
 import org.junit.jupiter.api.AutoClose;
@@ -18,19 +19,22 @@ class LabelBootstrapTest {
     private final World world = new World();
 
     @Test
-    void missingLabelsAreCreatedAndOldSpellingsRenamedUnlessTheNewIsThere() {
+    void missingLabelsAreCreatedAndOnlyTheOriginalsOldSpellingsAreRenamed() {
         world.repo.labels.clear();
         world.repo.labels.addAll(List.of("fixing", "workflow:fixing", "Paused"));
         IntStream.range(0, 120).forEach(n -> world.repo.labels.add("area/" + n));
         var old = world.open("Old", "ready", "backlog");
+        world.pin(old, state -> state.put("review_round", 0));
+        world.repo.labels.addAll(List.of("blocked", "umbrella"));
+        world.repo.labelDescriptions.put("umbrella", Label.UMBRELLA.look().description());
 
         world.tick();
 
         assertThat(old.labels).containsExactly("workflow:ready", "backlog");
         assertThat(world.repo.labels)
-                .contains("fixing", "workflow:community_contribution", "in_review")
-                .doesNotContain("ready", "paused")
-                .hasSize(120 + LabelLook.all().size() + 1);
+                .contains("blocked", "fixing", "workflow:community_contribution", "in_review")
+                .doesNotContain("ready", "umbrella", "paused")
+                .hasSize(120 + LabelLook.all().size() + 2);
         world.requests.clear();
         world.tick();
         assertThat(world.requests).noneMatch(served -> served.request().write());
@@ -40,6 +44,7 @@ class LabelBootstrapTest {
     void afterARefusalTheRestIsSkippedAndAClosedIssueOnAnOldSpellingIsStillSwept() {
         world.repo.labels.clear();
         var closed = world.open("Closed long ago", "implementing");
+        world.pin(closed, state -> state.put("review_round", 0));
         world.repo.setOpen(closed, false);
         world.clock.skip(Duration.ofDays(1));
         IntStream.range(0, 60).forEach(n -> world.repo.openIssue("stranger", "Newer", ""));

@@ -29,6 +29,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import orchestrator.cli.Wiring;
 import orchestrator.config.Target;
+import orchestrator.daemon.intake.Scope;
 import orchestrator.demo.Deployment;
 import orchestrator.demo.github.Fault;
 import orchestrator.demo.github.LocalGitHub;
@@ -154,7 +155,7 @@ class WatchTest {
     }
 
     @Test
-    void aQuietRepositoryCostsThreeRequestsAWatchAndNoQuota() {
+    void aQuietRepositoryCostsFourRequestsAWatchAndNoQuota() {
         IntStream.range(0, 60).forEach(n -> live());
         start();
         watchTwice();
@@ -164,7 +165,7 @@ class WatchTest {
         deployment.github.listener = requests::add;
         watchTwice();
 
-        assertThat(requests).extracting(LocalGitHub.Served::status).containsExactly(304, 304, 304, 304, 304, 304);
+        assertThat(requests).extracting(LocalGitHub.Served::status).hasSize(8).containsOnly(304);
     }
 
     @Test
@@ -180,7 +181,9 @@ class WatchTest {
         repo.comment(repo.openIssue(PERSON, "Some day", "", "backlog"), PERSON, "Later.");
         repo.setOpen(repo.openIssue(PERSON, "Finished", "", "done"), false);
         var closedAndPaused = repo.openIssue(PERSON, "Closed", "", "workflow:umbrella", "paused");
+        repo.comment(closedAndPaused, PERSON, "Not now.");
         repo.setOpen(closedAndPaused, false);
+        repo.setOpen(repo.openIssue(PERSON, "Never commented on", "", "question"), false);
         var fresh = repo.openIssue(PERSON, "New", "");
 
         start();
@@ -244,7 +247,13 @@ class WatchTest {
         var github = new GitHubRepository(
                 new Connector(URI.create(deployment.github.url()), target.token(), clock), target.slug());
         scheduler = new Scheduler(target, (number, turn) -> read(github, number, turn), new Slots(1), clock, false);
-        watch = new Watch(target, github, scheduler, issue -> true, pull -> {});
+        watch = new Watch(
+                target,
+                github,
+                Scope.establish(target.settings(), github, clock.instant()),
+                scheduler,
+                issue -> true,
+                pull -> {});
         watch.start(List.copyOf(repo.labels), true);
     }
 

@@ -242,7 +242,7 @@ class GitHubRepositoryTest {
                     request -> !request.query().containsKey("page"),
                     new Fault(200, false, Map.of("Link", "<" + elsewhere + ">; rel=\"next\""), "[]"));
             assertThat(github.comments(1)).isEmpty();
-            assertThatThrownBy(github::labels).isInstanceOf(Unavailable.class);
+            assertThat(github.labels()).isEmpty();
             world.fail(request -> true, new Fault(302, false, Map.of("Location", elsewhere), ""));
             assertThatThrownBy(() -> github.issue(1)).isInstanceOf(Unavailable.class);
 

@@ -1,10 +1,12 @@
 package orchestrator.daemon.doctor;
 
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import orchestrator.config.Setting;
 import orchestrator.config.Target;
+import orchestrator.daemon.intake.Forecast;
 import orchestrator.git.Access;
 import orchestrator.git.Clone;
 import orchestrator.github.GitHubRepository;
@@ -71,6 +73,13 @@ final class RepositoryChecks {
             permission("push", "Contents", () -> new Access(clone, target).rehearsePush(PROBE));
             report.accept(Finding.of(slug + " write", grant("Issues"), () -> write(github)));
             report.accept(Finding.of(slug + " base", grant("Contents"), () -> base(github)));
+            report.accept(Finding.of(
+                    slug + " pickup",
+                    grant("Issues"),
+                    () -> Finding.ok(
+                            slug + " pickup",
+                            Forecast.of(target.settings(), github, Instant.now())
+                                    .text())));
         }
     }
 

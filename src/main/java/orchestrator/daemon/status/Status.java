@@ -105,7 +105,7 @@ public record Status(
             Threads.map(configuration.targets(), target -> {
                         try {
                             var github = connect.apply(target);
-                            var found = new Survey(target.slug(), github).rows();
+                            var found = new Survey(target, github, clock.instant()).rows();
                             github.pacing().quota().ifPresent(left -> quota.put(target.slug(), left));
                             return found;
                         } catch (Unavailable | Refused e) {

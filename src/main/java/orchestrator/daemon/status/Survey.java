@@ -1,7 +1,11 @@
 package orchestrator.daemon.status;
 
+import java.time.Instant;
 import java.util.List;
+import java.util.stream.Stream;
 import orchestrator.analytics.Board;
+import orchestrator.config.Target;
+import orchestrator.daemon.intake.Forecast;
 import orchestrator.github.GitHubRepository;
 import orchestrator.github.Issue;
 import orchestrator.process.Threads;
@@ -10,12 +14,11 @@ import orchestrator.workflow.PinnedComment;
 import orchestrator.workflow.Standings;
 
 /** Reads a repository's live issues from GitHub, for when no daemon is there to tell. It writes nothing. */
-record Survey(String slug, GitHubRepository github) {
+record Survey(Target target, GitHubRepository github, Instant now) {
     List<Status.Row> rows() {
-        var live = github.openIssues().stream()
-                .filter(issue -> !issue.pullRequest())
-                .filter(issue ->
-                        Label.of(issue.labels()).filter(label -> !label.ended()).isPresent())
+        var forecast = Forecast.of(target.settings(), github, now);
+        var live = Stream.concat(forecast.underWay().stream(), forecast.pickedUp().stream())
+                .filter(issue -> Label.of(issue.labels()).isPresent())
                 .toList();
         return Threads.map(live, this::row);
     }
@@ -23,6 +26,6 @@ record Survey(String slug, GitHubRepository github) {
     private Status.Row row(Issue issue) {
         var stage = Label.of(issue.labels()).orElseThrow().stage();
         var standing = Standings.of(issue, PinnedComment.read(github, issue.number()), github::pull, "a daemon");
-        return Status.Row.of(new Board.Card(slug, issue.number(), stage, issue.updatedAt(), standing, null));
+        return Status.Row.of(new Board.Card(target.slug(), issue.number(), stage, issue.updatedAt(), standing, null));
     }
 }

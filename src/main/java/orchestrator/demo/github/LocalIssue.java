@@ -29,6 +29,9 @@ public final class LocalIssue {
     public volatile String branch = "";
     public volatile String head = "";
 
+    /** Empty while a pull request is against the default branch. */
+    volatile String retargetedTo = "";
+
     /** Nobody may comment on it. */
     public volatile boolean locked;
 
@@ -37,7 +40,7 @@ public final class LocalIssue {
     /** The API address that it has since it was transferred; empty while it is here. */
     public volatile String transferredTo = "";
 
-    public record Labelled(String label, String by) {}
+    public record Labelled(String label, String by, Instant at) {}
 
     LocalIssue(int number, String author, String title, String body, Instant created) {
         this.number = number;

@@ -10,6 +10,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -22,6 +23,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import orchestrator.git.Git;
 import orchestrator.state.Markers;
 import orchestrator.state.PinnedCodec;
@@ -30,7 +32,7 @@ import orchestrator.text.Text;
 
 /**
  * A repository on the local GitHub, and what people can do to it. Where GitHub promises nothing, this gives nothing:
- * an edited comment, a check result and a moved base leave an issue's time of update alone.
+ * an edited comment, an inline comment that is shown late, a check result and a moved base leave an issue's time of update alone.
  */
 public final class LocalRepository {
     public static final String BOT = "orchestrator-bot";
@@ -44,6 +46,7 @@ public final class LocalRepository {
     public final String base;
     public final PersonsGit git;
     public final Set<String> labels = ConcurrentHashMap.newKeySet();
+    public final Map<String, String> labelDescriptions = new ConcurrentHashMap<>();
     public volatile boolean archived;
 
     /** While this is off, the token sees no such repository. */
@@ -177,7 +180,7 @@ public final class LocalRepository {
         labels.add(name);
         if (!issue.labels.contains(name)) {
             issue.labels.add(name);
-            issue.labelHistory.add(new LocalIssue.Labelled(name, by));
+            issue.labelHistory.add(new LocalIssue.Labelled(name, by, now()));
             issue.updated = now();
         }
     }
@@ -198,6 +201,32 @@ public final class LocalRepository {
     public synchronized LocalComment inlineComment(LocalIssue pull, String author, String body) {
         review(pull, author, "COMMENTED", "");
         return append(pull, pull.inlineComments, author, body, "");
+    }
+
+    /**
+     * Begins a review with one inline comment. Both have their ids now, and show only when the result is run. The pull
+     * request's time of update stays as it is.
+     */
+    public Runnable beginReview(LocalIssue pull, String author, String summary, String inline) {
+        var review = new LocalComment(pull.number, author, summary, now());
+        var comment = new LocalComment(pull.number, author, inline, now());
+        review.reviewState = "COMMENTED";
+        review.commit = pull.head;
+        return () -> {
+            synchronized (this) {
+                review.updated = now();
+                comment.updated = now();
+                pull.reviews.add(review);
+                pull.inlineComments.add(comment);
+                Stream.of(pull.reviews, pull.inlineComments)
+                        .forEach(shown -> shown.sort(Comparator.comparingLong(one -> one.id)));
+            }
+        };
+    }
+
+    public synchronized void retarget(LocalIssue pull, String newBase) {
+        pull.retargetedTo = newBase.equals(base) ? "" : newBase;
+        pull.updated = now();
     }
 
     public synchronized void editComment(LocalComment comment, String body) {

@@ -43,6 +43,7 @@ record Payloads(LocalRepository repository, String url, Map<String, String> rena
         return Json.object()
                 .put("name", name)
                 .put("color", "ededed")
+                .put("description", repository.labelDescriptions.get(name))
                 .put("url", url + "/labels/" + URLEncoder.encode(name, UTF_8));
     }
 
@@ -69,7 +70,10 @@ record Payloads(LocalRepository repository, String url, Map<String, String> rena
                 .put("sha", pull.head)
                 .putObject("repo")
                 .put("id", repository.id);
-        json.putObject("base").put("ref", repository.base).putObject("repo").put("id", repository.id);
+        json.putObject("base")
+                .put("ref", pull.retargetedTo.isEmpty() ? repository.base : pull.retargetedTo)
+                .putObject("repo")
+                .put("id", repository.id);
         return json;
     }
 
@@ -79,14 +83,18 @@ record Payloads(LocalRepository repository, String url, Map<String, String> rena
     }
 
     JsonNode inlineComment(LocalComment comment) {
-        return comment(comment).put("path", "README.md").put("line", 1);
+        return comment(comment)
+                .put("path", "README.md")
+                .put("line", 1)
+                .put("pull_request_url", url + "/pulls/" + comment.number)
+                .without("issue_url");
     }
 
     JsonNode review(LocalComment review) {
         return comment(review)
                 .put("state", review.reviewState)
                 .put("commit_id", review.commit)
-                .put("submitted_at", review.created.toString());
+                .put("submitted_at", review.updated.toString());
     }
 
     JsonNode check(LocalCheck check) {

@@ -81,6 +81,8 @@ record Routes(LocalRepository repository, Payloads payloads, Map<String, String>
                         labelled -> Json.tree(Map.of(
                                 "event",
                                 "labeled",
+                                "created_at",
+                                labelled.at().toString(),
                                 "actor",
                                 payloads.user(labelled.by()),
                                 "label",
@@ -92,6 +94,13 @@ record Routes(LocalRepository repository, Payloads payloads, Map<String, String>
                                 pull -> pull.updated,
                                 pull -> pull.id),
                         payloads::pull);
+            case "/pulls/comments" ->
+                page(
+                        sorted(
+                                repository.pulls().stream().flatMap(pull -> pull.inlineComments.stream()),
+                                comment -> comment.updated,
+                                comment -> comment.id),
+                        payloads::inlineComment);
             case "/pulls/N" ->
                 Reply.of(payloads.pull(pull(id))
                         .put("mergeable", repository.mergeable(pull(id)).orElse(null))
@@ -128,12 +137,15 @@ record Routes(LocalRepository repository, Payloads payloads, Map<String, String>
     private JsonNode write(String route, long id, String name) {
         switch (route) {
             case "POST /labels" -> {
+                HttpRefusal.unless(text("description").length() <= 100, "Validation Failed: description is too long");
                 HttpRefusal.unless(repository.labels.add(text("name")), "Validation Failed: already_exists");
+                repository.labelDescriptions.put(text("name"), text("description"));
                 return payloads.label(text("name"));
             }
             case "PATCH /labels/NAME" -> {
                 repository.labels.remove(name);
                 repository.labels.add(text("new_name"));
+                repository.labelDescriptions.put(text("new_name"), text("description"));
                 repository
                         .issues()
                         .forEach(issue -> issue.labels.replaceAll(worn -> worn.equals(name) ? text("new_name") : worn));

@@ -18,7 +18,8 @@ public enum OperatorCommand {
     ADD_AGENT_RUNS("(?:[ \\t]+([^\\r\\n]*))?", " 5"),
     ADD_REVIEW_ROUNDS("[ \\t]+(\\d+)", " 2"),
     ADD_BUDGET("(?:[ \\t]+([^\\r\\n]*))?", " 10"),
-    AUTHORIZE_OVERSIZED("(?:[ \\t]+([^\\r\\n]*))?", " <full commit id>");
+    AUTHORIZE_OVERSIZED("(?:[ \\t]+([^\\r\\n]*))?", " <full commit id>"),
+    START("", "");
 
     public static final int MOST_RUNS = 50;
 
@@ -88,7 +89,9 @@ public enum OperatorCommand {
         boolean slash = words.get(0).startsWith("/");
         boolean addressed = distance(words.get(0).replaceFirst("^[/@\\\\!]", ""), "orchestrator") <= MAX_TYPOS;
         var rest = words.subList(addressed ? 1 : 0, words.size());
+        // Hints are given only on issues that have been started.
         return Arrays.stream(values())
+                .filter(command -> command != START)
                 .min(Comparator.comparingInt(command -> command.typos(rest)))
                 .filter(nearest -> (addressed && slash && rest.size() <= 2)
                         || ((addressed || slash) && nearest.typos(rest) <= MAX_TYPOS));

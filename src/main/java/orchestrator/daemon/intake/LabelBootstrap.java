@@ -1,4 +1,4 @@
-package orchestrator.daemon;
+package orchestrator.daemon.intake;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -11,17 +11,17 @@ import orchestrator.workflow.Project;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Creates the labels that a repository lacks, and renames those that have their older spelling. */
-final class LabelBootstrap {
+/** Creates the labels that a repository lacks, and renames those that the original left in their older spelling. */
+public final class LabelBootstrap {
     private static final Logger LOG = LoggerFactory.getLogger(LabelBootstrap.class);
 
     private LabelBootstrap() {}
 
     /** Every name that a label of ours may have there afterwards. A failure is logged: polling starts either way. */
-    static List<String> run(Project project) {
+    public static List<String> run(Project project, Tracker tracker) {
         var github = project.github();
         try {
-            var names = new ArrayList<>(github.labels());
+            var names = new ArrayList<>(tracker.labels().keySet());
             for (var look : LabelLook.all()) {
                 // To GitHub, names that differ only in case are one label.
                 var found = names.stream().filter(look.name()::equalsIgnoreCase).findFirst();
@@ -36,10 +36,11 @@ final class LabelBootstrap {
                     }
                     continue;
                 }
-                if (names.remove(look.legacyName())) {
+                if (tracker.inherited().contains(look.legacyName())) {
+                    names.remove(look.legacyName());
                     github.renameLabel(look.legacyName(), look.name(), look.colour(), look.description());
                 } else {
-                    github.createLabel(look.name(), look.colour(), look.description());
+                    github.createLabel(look.name(), look.colour(), description(look, tracker));
                 }
                 names.add(look.name());
             }
@@ -51,5 +52,13 @@ final class LabelBootstrap {
                     .distinct()
                     .toList();
         }
+    }
+
+    /** The first label that is created holds the moment, so no crash leaves our labels without it. */
+    private static String description(LabelLook look, Tracker tracker) {
+        return tracker.firstServed()
+                .filter(moment -> !look.name().equals(look.legacyName()))
+                .map(moment -> FirstServed.stamped(look.description(), moment))
+                .orElse(look.description());
     }
 }
