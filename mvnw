@@ -18,7 +18,7 @@ if [ ! -x "$home/bin/mvn" ]; then
   mkdir -p "$(dirname "$home")"
   scratch=$(mktemp -d "$home.XXXXXX")
   trap 'rm -rf "$scratch"' EXIT
-  java "$(dirname "$0")/.mvn/Download.java" "$url" "$scratch/maven.tar.gz"
+  "${JAVA_HOME:+$JAVA_HOME/bin/}java" "$(dirname "$0")/.mvn/Download.java" "$url" "$scratch/maven.tar.gz"
   tar -xzf "$scratch/maven.tar.gz" -C "$scratch"
   mv "$scratch/apache-maven-$pinned" "$home"
   rm -rf "$scratch"

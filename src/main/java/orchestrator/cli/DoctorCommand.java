@@ -25,9 +25,15 @@ final class DoctorCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
+        examine(command);
+        return 0;
+    }
+
+    /** Throws BadSettings when a check fails. */
+    void examine(CommandLine.Model.CommandSpec output) {
         var problems = new ArrayList<String>();
         var wiring = new Wiring(invocation, problems::addAll, System.err::println, List.of());
-        var terminal = new Terminal(command, wiring.configuration().secrets()::redact);
+        var terminal = new Terminal(output, wiring.configuration().secrets()::redact);
         var failed = new LinkedHashSet<String>();
         new Doctor(wiring.configuration(), problems, finding -> {
                     terminal.line(finding.line());
@@ -35,11 +41,10 @@ final class DoctorCommand implements Callable<Integer> {
                         failed.add(finding.subject());
                     }
                 })
-                .examine(wiring::github);
+                .examine(wiring::github, wiring.server());
         if (!failed.isEmpty()) {
             throw new BadSettings(List.of("Failed: " + String.join(", ", failed)));
         }
         terminal.line("Ready to poll.");
-        return 0;
     }
 }

@@ -87,6 +87,7 @@ public final class Main implements Callable<Integer> {
         var version = requireNonNullElse(Main.class.getPackage().getImplementationVersion(), "(not packaged)");
         return new CommandLine(main.command.version("orchestrator " + version))
                 .addSubcommand(new DemoCommand(invocation))
+                .addSubcommand(new InitCommand(invocation))
                 .addSubcommand(new DoctorCommand(invocation))
                 .addSubcommand(new StatusCommand(invocation))
                 .addSubcommand(DashboardCommand.class)

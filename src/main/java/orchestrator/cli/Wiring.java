@@ -4,7 +4,6 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,10 +21,11 @@ import orchestrator.daemon.Daemon;
 import orchestrator.daemon.cleanup.Cleanup;
 import orchestrator.event.Events;
 import orchestrator.git.TargetCheck;
-import orchestrator.github.Connector;
 import orchestrator.github.GitHubRepository;
+import orchestrator.github.GitHubServer;
 import orchestrator.process.Sandbox;
 import orchestrator.process.Threads;
+import orchestrator.state.PinnedCodec;
 import orchestrator.workflow.DailySpend;
 import orchestrator.workflow.Project;
 import orchestrator.workflow.Services;
@@ -36,7 +36,7 @@ public final class Wiring {
     private final Prices prices;
     private final Clock clock;
     private final List<Path> alsoHidden;
-    private final Map<String, Connector> connectors = new HashMap<>();
+    private final GitHubServer server;
 
     /** Throws BadSettings with every problem at once. Nothing has been asked of GitHub by then. */
     public Wiring(Map<String, String> environment, Optional<Path> checkout, Clock clock, Consumer<String> warnings) {
@@ -53,7 +53,8 @@ public final class Wiring {
         this.alsoHidden = alsoHidden;
         var problems = new ArrayList<String>();
         var host = Host.read(invocation.environment(), invocation.checkout(), problems, warnings);
-        var read = Configuration.read(host, problems);
+        server = new GitHubServer(host, clock);
+        var read = Configuration.read(host, problems, server::tokenFor);
         Threads.map(read.targets(), target -> TargetCheck.problem(target, read))
                 .forEach(problem -> problem.ifPresent(problems::add));
         prices = new Prices(host, problems);
@@ -84,18 +85,12 @@ public final class Wiring {
         return new Cleanup(services, projects(services));
     }
 
-    /** Repositories share a rate limit for as long as their tokens are equal. */
-    GitHubRepository github(Target target) {
-        return new GitHubRepository(connector(target), target.slug());
+    GitHubServer server() {
+        return server;
     }
 
-    private synchronized Connector connector(Target target) {
-        var first = connectors.values().stream().findFirst();
-        return connectors.computeIfAbsent(
-                target.slug(),
-                slug -> first.map(shared -> shared.with(target.token()))
-                        .orElseGet(() -> new Connector(
-                                configuration.settings().get(Setting.GITHUB_API_URL), target.token(), clock)));
+    GitHubRepository github(Target target) {
+        return server.repository(target, PinnedCodec::isPinned);
     }
 
     private Function<Target, Project> projects(Services services) {

@@ -6,16 +6,25 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import orchestrator.text.Disk;
 
 /** The host and the repositories that it serves, read once at start. */
 public record Configuration(Host host, List<Target> targets, Secrets secrets) {
-    /** Reads as much as it can, and adds whatever is wrong to the problems. */
+    /** For those who never ask GitHub, and so need no App. */
     public static Configuration read(Host host, List<String> problems) {
-        var targets = Targets.read(host, problems);
+        return read(host, problems, Target::token);
+    }
+
+    /** Reads as much as it can, and adds whatever is wrong to the problems. */
+    public static Configuration read(Host host, List<String> problems, Function<Target, Token> signIn) {
+        var targets = Targets.read(host, problems).stream()
+                .map(target -> target.withToken(signIn.apply(target)))
+                .toList();
         var configuration = new Configuration(
                 host,
                 targets,
@@ -29,7 +38,7 @@ public record Configuration(Host host, List<Target> targets, Secrets secrets) {
         }
         for (var target : targets) {
             try {
-                target.token().value();
+                target.token().check();
             } catch (UncheckedIOException e) {
                 problems.add("There is no token for " + target.slug() + ": "
                         + requireNonNull(e.getCause()).getMessage());
@@ -66,6 +75,14 @@ public record Configuration(Host host, List<Target> targets, Secrets secrets) {
         return worktreesDir().resolve(".orchestrator");
     }
 
+    /** Who the commits of agents and commands are by: an App, once one has signed in. */
+    public Map<String, String> gitIdentity() {
+        return targets.stream()
+                .min(Comparator.comparing(target -> target.token().app().isEmpty()))
+                .map(Target::gitIdentity)
+                .orElse(Map.of());
+    }
+
     /** The files and folders that agents and verify commands must not see. */
     public List<Path> hidden() {
         var home = host.home();
@@ -81,7 +98,9 @@ public record Configuration(Host host, List<Target> targets, Secrets secrets) {
                 .forEach(paths::add);
         for (var target : targets) {
             paths.add(target.token().file());
-            paths.add(home.resolve(".config").resolve(target.slug()));
+            paths.add(host.folderOf(target.slug()));
+            // A token that the App has replaced may still work.
+            paths.add(StoredToken.of(host, target.slug()).file());
         }
         // Tokens of repositories that another daemon serves, or that are no longer served.
         Disk.list(home.resolve(".config")).stream()
@@ -91,20 +110,5 @@ public record Configuration(Host host, List<Target> targets, Secrets secrets) {
                 .filter(Files::isRegularFile)
                 .forEach(paths::add);
         return paths;
-    }
-
-    /** The variables that make git use our name, whatever the host's git config says. */
-    public Map<String, String> gitIdentity() {
-        var name = settings().get(Setting.AGENT_GIT_NAME);
-        var email = settings().get(Setting.AGENT_GIT_EMAIL);
-        return Map.of(
-                "GIT_AUTHOR_NAME",
-                name,
-                "GIT_AUTHOR_EMAIL",
-                email,
-                "GIT_COMMITTER_NAME",
-                name,
-                "GIT_COMMITTER_EMAIL",
-                email);
     }
 }

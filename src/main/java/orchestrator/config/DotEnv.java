@@ -9,15 +9,18 @@ import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import orchestrator.text.Text;
 
 /** Reads a .env file as people write them. Nothing is expanded, and the first line to name a key wins. */
-final class DotEnv {
+public final class DotEnv {
     private static final int MAX_BYTES = 1 << 20;
     private static final Pattern ASSIGNMENT =
             Pattern.compile("(?:export\\s+)?([A-Za-z_][\\w.-]*)\\s*(?:=(.*))?", Pattern.DOTALL);
@@ -63,6 +66,38 @@ final class DotEnv {
             }
         }
         return values;
+    }
+
+    /** The setting's value in a file's text; empty when it is blank or not there. */
+    public static String valueIn(String text, Setting<?> setting) {
+        return parse(text, problem -> {}).getOrDefault(setting.name(), "");
+    }
+
+    /** The text with the setting at this value. Every other line stays as it is, and so does a comment on its own. */
+    public static String with(String text, Setting<?> setting, String value) {
+        var lines = new ArrayList<>(List.of(text.split("(?<=\n)|(?<=\r)(?!\n)", -1)));
+        int at = IntStream.range(0, lines.size())
+                .filter(i -> parse(lines.get(i), problem -> {}).containsKey(setting.name()))
+                .findFirst()
+                .orElse(lines.size());
+        if (at == lines.size()) {
+            var end = text.contains("\r\n") ? "\r\n" : "\n";
+            lines.add((text.isEmpty() || text.endsWith("\n") ? "" : end) + setting.name() + "=" + end);
+        }
+        var line = lines.get(at).contains("=") ? lines.get(at) : lines.get(at).replaceFirst("(?=\\s*$)", "=");
+        int start = line.indexOf('=') + 1;
+        var rest = line.substring(start);
+        var tail = rest.substring(
+                Text.trimEnd(rest.substring(0, commentStart(rest))).length());
+        return Stream.of("", "\"", "'")
+                .map(quote -> line.substring(0, start) + quote + value + quote + tail)
+                .filter(written -> valueIn(written, setting).equals(value))
+                .findFirst()
+                .map(written -> String.join("", lines.subList(0, at))
+                        + written
+                        + String.join("", lines.subList(at + 1, lines.size())))
+                .orElseThrow(() ->
+                        new BadSettings(List.of(setting.name() + " cannot be written to a .env file as " + value)));
     }
 
     /** A name that is fit for a message. A token that was pasted on a line of its own also reads as a name. */

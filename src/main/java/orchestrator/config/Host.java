@@ -92,6 +92,11 @@ public record Host(Settings settings, Map<String, String> environment, Path home
         return checkout.orElse(home.resolve(".config/chipping-orchestrator")).resolve(".env");
     }
 
+    /** Where a repository's own settings and token are. */
+    public Path folderOf(String slug) {
+        return home.resolve(".config").resolve(slug);
+    }
+
     public Path logDir() {
         var named = settings.get(Setting.LOG_DIR);
         return named.isEmpty()

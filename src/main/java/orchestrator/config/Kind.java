@@ -34,6 +34,7 @@ public record Kind<T>(String allowed, Function<String, T> parser) {
     static final Kind<List<String>> LOGINS = new Kind<>("GitHub logins separated by commas", Kind::logins);
     static final Kind<List<String>> COMMANDS = new Kind<>("shell commands separated by ;", ShellWords::commands);
     static final Kind<AgentSpec> AGENT = new Kind<>("claude, codex or agy, then any arguments", AgentSpec::parse);
+    static final Kind<String> APP_ID = new Kind<>("an App's number, or its client ID", Kind::appId);
     static final Kind<URI> URL = new Kind<>("an http or https URL without a login or a query", Kind::url);
     static final Kind<ZoneId> ZONE = new Kind<>("an IANA time zone such as Europe/Berlin", Kind::zone);
     static final Kind<Window> WINDOW = new Kind<>("two different times as HH:MM-HH:MM", Window::parse);
@@ -104,6 +105,11 @@ public record Kind<T>(String allowed, Function<String, T> parser) {
                 .toList();
         require(logins.stream().allMatch(login -> login.matches("[\\w.-]+(/[\\w.-]+|\\[bot])?")));
         return logins;
+    }
+
+    private static String appId(String text) {
+        require(text.matches("\\d{1,18}|Iv[\\w.]{1,40}"));
+        return text;
     }
 
     private static URI url(String text) {

@@ -22,12 +22,17 @@ public record Setting<T>(String name, String fallback, Kind<T> kind, boolean per
             repository("ALLOWED_ISSUE_AUTHORS", "", Kind.LOGINS);
     static final Setting<List<String>> HITL_HANDLE = repository("HITL_HANDLE", "", Kind.LOGINS);
     public static final Setting<Pickups> PICKUP = repository("PICKUP", "new", Kind.oneOf(Pickups.class));
-    static final Setting<String> ORCHESTRATOR_TOKEN_FILE = host("ORCHESTRATOR_TOKEN_FILE", "", Kind.TEXT);
-    static final Setting<Boolean> ORCHESTRATOR_SKIP_DOTENV = host("ORCHESTRATOR_SKIP_DOTENV", "off", Kind.SWITCH);
+    public static final Setting<Optional<String>> GITHUB_APP_ID =
+            repository("GITHUB_APP_ID", "", Kind.APP_ID.optional());
+    public static final Setting<String> GITHUB_APP_KEY_FILE = repository("GITHUB_APP_KEY_FILE", "", Kind.TEXT);
+    public static final Setting<List<String>> FORMER_LOGIN = repository("FORMER_LOGIN", "", Kind.LOGINS);
+    public static final Setting<String> ORCHESTRATOR_TOKEN_FILE = host("ORCHESTRATOR_TOKEN_FILE", "", Kind.TEXT);
+    public static final Setting<Boolean> ORCHESTRATOR_SKIP_DOTENV =
+            host("ORCHESTRATOR_SKIP_DOTENV", "off", Kind.SWITCH);
     public static final Setting<URI> GITHUB_API_URL = host("GITHUB_API_URL", "https://api.github.com", Kind.URL);
     public static final Setting<URI> GITHUB_SERVER_URL = host("GITHUB_SERVER_URL", "https://github.com", Kind.URL);
 
-    static final Setting<String> REPOS = host("REPOS", "", Kind.TEXT);
+    public static final Setting<String> REPOS = host("REPOS", "", Kind.TEXT);
     static final Setting<String> REPO = host("REPO", "", Kind.TEXT);
     static final Setting<String> TARGET_REPO_ROOT = host("TARGET_REPO_ROOT", "", Kind.TEXT);
     static final Setting<String> BASE_BRANCH = host("BASE_BRANCH", "main", Kind.TEXT);

@@ -2,7 +2,6 @@ package orchestrator.config;
 
 import static java.util.stream.Collectors.joining;
 
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -11,7 +10,7 @@ import java.util.stream.Stream;
 import orchestrator.text.Text;
 
 /** Reads the repositories out of REPOS, each with its own token and settings. */
-final class Targets {
+public final class Targets {
     private static final String SHAPE = "owner/name|/path/to/clone|base-branch[|remote[|parallel-limit]]";
 
     private final Host host;
@@ -23,14 +22,16 @@ final class Targets {
         this.problems = problems;
     }
 
-    static List<Target> read(Host host, List<String> problems) {
+    public static List<Target> read(Host host, List<String> problems) {
         var reading = new Targets(host, problems);
         var settings = host.settings();
         var repos = settings.get(Setting.REPOS);
         if (!repos.isEmpty()) {
             reading.entries(repos);
         } else if (host.checkout().isEmpty() || settings.get(Setting.REPO).isEmpty()) {
-            problems.add("REPOS must name a repository, as " + SHAPE + ", in the environment or in " + host.dotEnv());
+            problems.add(
+                    "REPOS must name a repository, as %s, in the environment or in %s. The command init OWNER/NAME writes it"
+                            .formatted(SHAPE, host.dotEnv()));
         } else if (settings.get(Setting.TARGET_REPO_ROOT).isEmpty()) {
             problems.add("TARGET_REPO_ROOT must be the path of REPO's local clone");
         } else {
@@ -41,6 +42,10 @@ final class Targets {
                             .toList());
         }
         return List.copyOf(reading.targets);
+    }
+
+    public static boolean isSlug(String text) {
+        return text.matches("[\\w.-]+/[\\w.-]+") && !text.matches("\\.{1,2}/.*|.*/\\.{1,2}");
     }
 
     private void entries(String repos) {
@@ -64,15 +69,14 @@ final class Targets {
         var slug = fields.get(0);
         if (fields.size() < 3 || fields.size() > 5 || fields.contains("")) {
             problems.add(name + " must be " + SHAPE + ", with no field empty");
-        } else if (!slug.matches("[\\w.-]+/[\\w.-]+") || slug.matches("\\.{1,2}/.*|.*/\\.{1,2}")) {
+        } else if (!isSlug(slug)) {
             problems.add(name + " must start with owner/name, not '" + slug + "'");
         } else if (fields.size() == 5 && !fields.get(4).matches("0*[1-9]\\d{0,5}")) {
             problems.add(name + " must have a parallel limit of 1 or more, not '" + fields.get(4) + "'");
         } else if (targets.stream().anyMatch(target -> target.slug().equalsIgnoreCase(slug))) {
             problems.add(name + " names " + slug + " a second time");
         } else {
-            var folder = host.home().resolve(".config").resolve(slug);
-            var tokenFile = host.settings().get(Setting.ORCHESTRATOR_TOKEN_FILE);
+
             targets.add(new Target(
                     slug,
                     host.path(fields.get(1)),
@@ -83,14 +87,14 @@ final class Targets {
                             : host.settings()
                                     .valid(Setting.MAX_PARALLEL_ISSUES_PER_REPO)
                                     .orElse(1),
-                    ownSettings(folder.resolve(".env")),
-                    new Token(
-                            host.environment().getOrDefault("GITHUB_TOKEN", ""),
-                            tokenFile.isEmpty() ? folder.resolve("token") : host.path(tokenFile))));
+                    settingsOf(host, slug, problems),
+                    StoredToken.of(host, slug)));
         }
     }
 
-    private Settings ownSettings(Path file) {
+    /** The host's settings under the repository's own. */
+    public static Settings settingsOf(Host host, String slug, List<String> problems) {
+        var file = host.folderOf(slug).resolve(".env");
         var values = DotEnv.read(file, problems);
         var settings = host.settings().under(new Settings.Layer(file.toString(), values));
         problems.addAll(settings.garbled());

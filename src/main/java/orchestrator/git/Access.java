@@ -7,9 +7,9 @@ import orchestrator.config.Target;
 public record Access(Clone repository, Target target) {
     /** Throws GitFailure when the token may not push. The server is asked for leave, and sent nothing. */
     public void rehearsePush(String branch) {
-        var url = repository.remote().url();
+        var server = new GitServer(target);
         repository.inScratchRepository(
-                git -> repository.remote().signed(git).run("push", "--dry-run", url, ":refs/heads/" + branch));
+                git -> server.output(git, "push", "--dry-run", server.url(), ":refs/heads/" + branch));
     }
 
     /** Whether the remote that REPOS names leads to a repository of this name. */

@@ -26,7 +26,7 @@ public final class Clone {
         this.target = target;
         gitDir = commonDir(target.root());
         worktrees = configuration.worktreesDir().resolve(names().directory());
-        bare = Git.hardened(Path.of("/"), configuration);
+        bare = Git.hardened(Path.of("/"), target, configuration);
         own = new OwnDirectories(configuration.stateDir().resolve("git"), bare);
         remote = new Remote(this, target, bare);
     }

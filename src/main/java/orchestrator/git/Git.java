@@ -9,6 +9,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import orchestrator.config.Configuration;
+import orchestrator.config.Network;
+import orchestrator.config.Setting;
+import orchestrator.config.Target;
 import orchestrator.process.Command;
 import orchestrator.text.Text;
 
@@ -51,14 +54,14 @@ public record Git(Path directory, Map<String, String> environment) {
             lowSpeedTime = 60
             """;
 
-    static Git hardened(Path directory, Configuration configuration) {
+    static Git hardened(Path directory, Target target, Configuration configuration) {
         var environment = new HashMap<>(configuration.host().environment());
-        environment
-                .keySet()
-                .removeIf(
-                        name -> !name.matches(
-                                "PATH|HOME|XDG_CONFIG_HOME|TMPDIR|TZ|GIT_EXEC_PATH|GIT_SSL_CA\\w+|SSL_CERT_\\w+|(?i:(https?|all|no)_proxy)"));
-        return new Git(directory, environment).with(HARDENING).with(configuration.gitIdentity());
+        environment.keySet().removeIf(name -> !name.matches("PATH|HOME|XDG_CONFIG_HOME|TMPDIR|TZ|GIT_EXEC_PATH"));
+        target.settings()
+                .valid(Setting.GITHUB_SERVER_URL)
+                .map(Network.of(configuration.host().environment())::forGit)
+                .ifPresent(environment::putAll);
+        return new Git(directory, environment).with(HARDENING).with(target.gitIdentity());
     }
 
     public Git with(Map<String, String> more) {

@@ -15,14 +15,20 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import orchestrator.config.Token;
+import orchestrator.config.Credential;
+import orchestrator.config.Network;
 import orchestrator.process.Unavailable;
+import orchestrator.text.Disk;
 import orchestrator.text.Json;
 import orchestrator.text.Text;
 import org.jspecify.annotations.Nullable;
+import org.kohsuke.github.GHException;
+import org.kohsuke.github.GitHub;
+import org.kohsuke.github.GitHubBuilder;
 import org.kohsuke.github.connector.GitHubConnector;
 import org.kohsuke.github.connector.GitHubConnectorRequest;
 import org.kohsuke.github.connector.GitHubConnectorResponse;
@@ -51,21 +57,28 @@ public final class Connector implements GitHubConnector {
     private record Owner(String token, Author account) {}
 
     private final URI api;
-    private final Token token;
+    private final Credential token;
+    private final Http http;
     private final Clock clock;
     private final ResponseCache cache;
 
-    /** By the token's value, so that a new token is not held to the limits of the old. The least used go first. */
+    /** By token or by installation, so that a new token is held to the limits of the old only where GitHub does so. The least used go first. */
     private final Map<String, Pacing> pacings;
 
     private volatile Pacing pacing;
     private volatile @Nullable Owner owner;
 
-    public Connector(URI api, Token token, Clock clock) {
-        this(api, token, clock, new ResponseCache(), new LinkedHashMap<>(16, 0.75f, true));
+    public Connector(URI api, Credential token, Clock clock) {
+        this(api, token, clock, Network.DIRECT);
     }
 
-    private Connector(URI api, Token token, Clock clock, ResponseCache cache, Map<String, Pacing> pacings) {
+    Connector(URI api, Credential token, Clock clock, Network network) {
+        this(api, token, clock, new Http(network), new ResponseCache(), new LinkedHashMap<>(16, 0.75f, true));
+    }
+
+    private Connector(
+            URI api, Credential token, Clock clock, Http http, ResponseCache cache, Map<String, Pacing> pacings) {
+        this.http = http;
         this.api = api;
         this.token = token;
         this.clock = clock;
@@ -75,8 +88,8 @@ public final class Connector implements GitHubConnector {
     }
 
     /** A connector for another repository's token. The two share one cache, and one rate limit while their tokens are equal. */
-    public Connector with(Token other) {
-        return new Connector(api, other, clock, cache, pacings);
+    public Connector with(Credential other) {
+        return new Connector(api, other, clock, http, cache, pacings);
     }
 
     /** The limits of the token that was last used. */
@@ -90,6 +103,25 @@ public final class Connector implements GitHubConnector {
 
     Clock clock() {
         return clock;
+    }
+
+    /** github-api, sending through this connector. */
+    GitHub library() {
+        // The connector signs each request; github-api only needs to know that it is not anonymous.
+        return reading(() -> new GitHubBuilder()
+                .withEndpoint(api.toString())
+                .withConnector(this)
+                .withAuthorizationProvider(() -> "")
+                .build());
+    }
+
+    /** A call of github-api, with its own failures as ours. */
+    static <T> T reading(Disk.Work<T> request) {
+        try {
+            return request.call();
+        } catch (IOException | GHException e) {
+            throw new Unavailable("GitHub's answer could not be read: " + e.getMessage(), e);
+        }
     }
 
     /** Asks whose token it is. From then on, a token that replaces it is used only if it is the same account's. */
@@ -107,14 +139,14 @@ public final class Connector implements GitHubConnector {
      * @param follow whether a redirect leads to the same thing; otherwise that thing is gone
      */
     Answer send(String method, URI uri, byte[] body, Predicate<URI> follow) {
-        return send(credentials(), method, uri, body, follow);
+        return signed(value -> send(value, method, uri, body, follow));
     }
 
     /** The tail of a file that the API hands on to another host, which never sees our token. */
     String download(URI uri) {
-        var response = exchange(credentials(), "GET", uri, NO_BODY, Optional.empty());
+        var response = signed(value -> exchange(value, "GET", uri, NO_BODY, Optional.empty()));
         return location(response)
-                .map(Http::tail)
+                .map(http::tail)
                 .orElseGet(() -> response.statusCode() == 200 ? new String(response.body(), UTF_8) : "");
     }
 
@@ -145,6 +177,19 @@ public final class Connector implements GitHubConnector {
         return api.getScheme().equals(uri.getScheme()) && api.getAuthority().equalsIgnoreCase(uri.getAuthority());
     }
 
+    /** A 401 means that nothing was done, so even a write may be sent again with a newer token. */
+    private <T> T signed(Function<String, T> request) {
+        var value = credentials();
+        try {
+            return request.apply(value);
+        } catch (Unauthorized e) {
+            if (!token.discard(value)) {
+                throw e;
+            }
+            return request.apply(credentials());
+        }
+    }
+
     private String credentials() {
         var value = token.value();
         var known = owner;
@@ -153,7 +198,9 @@ public final class Connector implements GitHubConnector {
 
     /** Under another account our pinned comments would be a stranger's, and every issue would start over. */
     private Owner checkedOwner(String value) {
-        var found = new Owner(value, whoHas(value));
+        var found = new Owner(
+                value,
+                token.app().map(app -> new Author(app.login(), true, app.id())).orElseGet(() -> whoHas(value)));
         var known = owner;
         if (known != null && !known.account.sameAccount(found.account)) {
             throw new Unavailable(
@@ -220,18 +267,24 @@ public final class Connector implements GitHubConnector {
             String value, String method, URI uri, byte[] body, Optional<ResponseCache.Entry> cached) {
         var request = HttpRequest.newBuilder(uri)
                 .method(method, HttpRequest.BodyPublishers.ofByteArray(body))
-                .header("Authorization", "Bearer " + value)
                 .header("Accept", "application/vnd.github+json")
                 .header("Content-Type", "application/json")
                 .header("X-GitHub-Api-Version", "2022-11-28")
                 .header("User-Agent", "chipping-orchestrator");
         cached.ifPresent(entry -> request.header("If-None-Match", entry.etag));
-        return pacingOf(value).send(method, () -> Http.send(request.build()));
+        if (!value.isEmpty()) {
+            request.header("Authorization", "Bearer " + value);
+        }
+        var response = pacingOf(token.rateLimitKey(value)).send(method, () -> http.send(request.build()));
+        if (response.statusCode() == 401) {
+            throw new Unauthorized(said(method, uri, 401, Json.parse(response.body())));
+        }
+        return response;
     }
 
-    private Pacing pacingOf(String value) {
+    private Pacing pacingOf(String key) {
         synchronized (pacings) {
-            pacing = pacings.computeIfAbsent(value, key -> new Pacing(clock, api));
+            pacing = pacings.computeIfAbsent(key, unknown -> new Pacing(clock, api));
             if (pacings.size() > MAX_TOKENS) {
                 pacings.remove(pacings.keySet().iterator().next());
             }
@@ -255,18 +308,21 @@ public final class Connector implements GitHubConnector {
                     () -> body,
                     Optional.of(json));
         }
+        var said = said(method, uri, status, json);
+        // An answer that is not JSON came from something in between, not from GitHub.
+        if (status / 100 == 4 && status != 408 && json.isObject()) {
+            throw new Refused(status, said);
+        }
+        throw new Unavailable(said);
+    }
+
+    private static String said(String method, URI uri, int status, JsonNode json) {
         var details = Json.items(json.path("errors"))
                 .map(error -> error.isTextual()
                         ? error.asText()
                         : error.path("message").asText(error.path("code").asText()));
         var message = Text.head(
                 Stream.concat(Stream.of(Json.text(json, "message")), details).collect(joining("; ")), 500);
-        var said = "%s %s answered %d: %s"
-                .formatted(method, uri.getPath(), status, json.isObject() ? message : "not JSON");
-        // An answer that is not JSON came from something in between, not from GitHub.
-        if (status / 100 == 4 && status != 401 && status != 408 && json.isObject()) {
-            throw new Refused(status, said);
-        }
-        throw new Unavailable(said);
+        return "%s %s answered %d: %s".formatted(method, uri.getPath(), status, json.isObject() ? message : "not JSON");
     }
 }

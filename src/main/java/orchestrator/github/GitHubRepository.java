@@ -1,7 +1,6 @@
 package orchestrator.github;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import java.io.IOException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -10,14 +9,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import orchestrator.process.Threads;
-import orchestrator.process.Unavailable;
 import orchestrator.text.Disk;
 import orchestrator.text.Json;
-import org.kohsuke.github.GHException;
 import org.kohsuke.github.GHRepository;
-import org.kohsuke.github.GitHub;
-import org.kohsuke.github.GitHubBuilder;
 
 /** One repository on GitHub, in our own records. Every call may throw Unavailable or Refused. */
 public final class GitHubRepository {
@@ -36,19 +32,21 @@ public final class GitHubRepository {
     private final LabelOrders labelOrders;
     private final Set<String> warned = ConcurrentHashMap.newKeySet();
 
+    private final FormerAccounts former;
+
     public GitHubRepository(Connector connector, String slug) {
+        this(connector, slug, new FormerAccounts(List.of(), body -> false));
+    }
+
+    GitHubRepository(Connector connector, String slug, FormerAccounts former) {
+        this.former = former;
         this.connector = connector;
         rest = new Rest(connector, slug);
         ownWrites = new OwnWrites(connector.clock());
         labelOrders = new LabelOrders(this::labelChanges, connector.clock());
-        // The connector signs each request; github-api only needs to know that it is not anonymous.
-        GitHub github = call(() -> new GitHubBuilder()
-                .withEndpoint(connector.api().toString())
-                .withConnector(connector)
-                .withAuthorizationProvider(() -> "")
-                .build());
+
         var user = Threads.IO.submit(connector::account);
-        repository = call(() -> github.getRepository(slug));
+        repository = call(() -> connector.library().getRepository(slug));
         account = Threads.await(user);
     }
 
@@ -56,9 +54,23 @@ public final class GitHubRepository {
         return repository.getId();
     }
 
-    /** Whether the token's account wrote this. That account may be a person's, too. */
+    /** That of the account that we write as. */
+    public String login() {
+        return account.login();
+    }
+
+    public String defaultBranch() {
+        return repository.getDefaultBranch();
+    }
+
+    /** The rules that a push of ours to the branch would meet. The branch need not exist. */
+    public List<PushRule> pushRules(String branch) {
+        return PushRule.on(rest, branch);
+    }
+
+    /** Whether our account, or one that we had before, wrote this. Either may be a person's, too. */
     public boolean wrote(Author author) {
-        return account.sameAccount(author);
+        return account.sameAccount(author) || former.include(author);
     }
 
     public Pacing pacing() {
@@ -136,10 +148,13 @@ public final class GitHubRepository {
 
     /** The issues that our account opened and that were touched since the given time. */
     public List<Issue> ownIssues(Instant since) {
-        return rest.list(
-                "/issues?state=all&creator=" + Rest.escape(connector.account().login()) + "&since="
-                        + since.truncatedTo(ChronoUnit.SECONDS),
-                Issue::of);
+        var path = "/issues?state=all&since=" + since.truncatedTo(ChronoUnit.SECONDS) + "&creator=";
+        var ours = rest.list(path + Rest.escape(connector.account().login()), Issue::of);
+        // GitHub refuses the name of an account that was deleted.
+        var earlier = former.logins().stream()
+                .flatMap(login -> Rest.unlessRefused(() -> rest.list(path + Rest.escape(login), Issue::of)).stream())
+                .flatMap(List::stream);
+        return Stream.concat(ours.stream(), earlier).distinct().toList();
     }
 
     /** Issues and pull requests, as they change. */
@@ -207,18 +222,23 @@ public final class GitHubRepository {
 
     /** The conversation on an issue or a pull request, oldest first. */
     public List<Comment> comments(int number) {
-        return ownWrites.fresh(
+        var thread = ownWrites.fresh(
                 number,
                 () -> rest.list("/issues/" + number + "/comments", Comment::of),
                 id -> Rest.unlessGone(() -> rest.get("/issues/comments/" + id)).isPresent());
+        return former.current(number, thread, account);
     }
 
     public Comment comment(int number, String body) {
         return writeComment("POST", "/issues/" + number + "/comments", body);
     }
 
+    /** A former account's pinned comment is replaced by one of ours, so the result may have another id. */
     public Comment editComment(long id, String body) {
-        return writeComment("PATCH", "/issues/comments/" + id, body);
+        var path = "/issues/comments/" + id;
+        var moved = former.moving(id).map(number -> comment(number, body));
+        moved.ifPresent(copy -> Rest.unlessRefused(() -> rest.write("DELETE", path, Map.of())));
+        return moved.orElseGet(() -> writeComment("PATCH", path, body));
     }
 
     public PullRequest pull(int number) {
@@ -288,12 +308,6 @@ public final class GitHubRepository {
     }
 
     private <T> T call(Disk.Work<T> request) {
-        return rest.checkingAccess(() -> {
-            try {
-                return request.call();
-            } catch (IOException | GHException e) {
-                throw new Unavailable("GitHub's answer could not be read: " + e.getMessage(), e);
-            }
-        });
+        return rest.checkingAccess(() -> Connector.reading(request));
     }
 }

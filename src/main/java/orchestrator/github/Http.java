@@ -4,18 +4,27 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.ProxySelector;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.ByteBuffer;
+import java.security.cert.CertificateException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Flow;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
+import orchestrator.config.Network;
 import orchestrator.process.Stopping;
 import orchestrator.process.Tail;
 import orchestrator.process.Threads;
@@ -29,19 +38,38 @@ final class Http {
     /** A page of a hundred comments, each as long as GitHub allows, fits. */
     private static final int MAX_BYTES = 40 << 20;
 
-    private static final HttpClient CLIENT = HttpClient.newBuilder()
-            .version(HttpClient.Version.HTTP_1_1)
-            .executor(Threads.IO)
-            .build();
+    /** A client has a thread of its own, so equal ways share one. */
+    private static final Map<Way, HttpClient> CLIENTS = new ConcurrentHashMap<>();
 
-    private Http() {}
+    static {
+        // Java would otherwise drop a proxy's login from the request that opens a tunnel.
+        System.setProperty("jdk.http.auth.tunneling.disabledSchemes", "");
+    }
 
-    static HttpResponse<byte[]> send(HttpRequest request) {
+    /** @param tls where the authorities come from; empty for plain HTTP, which need not load them */
+    private record Way(Optional<Network.Proxy> proxy, Optional<Network> tls) {
+        HttpClient client() {
+            var client =
+                    HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).executor(Threads.IO);
+            proxy.ifPresent(through ->
+                    client.proxy(ProxySelector.of(InetSocketAddress.createUnresolved(through.host(), through.port()))));
+            tls.ifPresent(network -> client.sslContext(Authorities.with(network.authorities())));
+            return client.build();
+        }
+    }
+
+    private final Network network;
+
+    Http(Network network) {
+        this.network = network;
+    }
+
+    HttpResponse<byte[]> send(HttpRequest request) {
         return send(request, info -> new Limited());
     }
 
     /** The end of a file of any length; empty when it is not served. */
-    static String tail(URI uri) {
+    String tail(URI uri) {
         var tail = new Tail();
         var response = send(
                 HttpRequest.newBuilder(uri).build(),
@@ -50,20 +78,45 @@ final class Http {
         return response.statusCode() == 200 ? tail.text() : "";
     }
 
-    private static <T> HttpResponse<T> send(HttpRequest request, HttpResponse.BodyHandler<T> body) {
-        var sending = CLIENT.sendAsync(request, body);
+    private <T> HttpResponse<T> send(HttpRequest request, HttpResponse.BodyHandler<T> body) {
+        var proxy = network.proxyFor(request.uri());
+        var way = new Way(
+                proxy,
+                Optional.of(network).filter(any -> "https".equals(request.uri().getScheme())));
+        var sent = HttpRequest.newBuilder(request, (name, value) -> true);
+        proxy.flatMap(Network.Proxy::authorization).ifPresent(login -> sent.header("Proxy-Authorization", login));
+        var sending = CLIENTS.computeIfAbsent(way, Way::client).sendAsync(sent.build(), body);
         try {
-            return sending.get(DEADLINE.toSeconds(), TimeUnit.SECONDS);
+            var response = sending.get(DEADLINE.toSeconds(), TimeUnit.SECONDS);
+            if (response.statusCode() == 407) {
+                throw new Unavailable(
+                        "the proxy wants a login, or refused ours. Set HTTPS_PROXY=http://USER:PASSWORD@HOST:PORT");
+            }
+            return response;
         } catch (ExecutionException | TimeoutException e) {
             throw new Unavailable(
-                    "%s %s got no answer: %s"
-                            .formatted(request.method(), request.uri().getPath(), requireNonNullElse(e.getCause(), e)),
+                    "%s %s got no answer%s: %s"
+                            .formatted(
+                                    request.method(),
+                                    request.uri().getPath(),
+                                    proxy.map(through -> " through the proxy " + through)
+                                            .orElse(""),
+                                    why(requireNonNullElse(e.getCause(), e))),
                     e);
         } catch (InterruptedException e) {
             throw new Stopping(e);
         } finally {
             sending.cancel(true);
         }
+    }
+
+    private static String why(Throwable failure) {
+        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
+                .filter(CertificateException.class::isInstance)
+                .findFirst()
+                .map(cause -> "its certificate is not trusted (%s). %s"
+                        .formatted(cause.getMessage(), Network.CERTIFICATE_FIX))
+                .orElse(failure.toString());
     }
 
     /** Collects a body, and hangs up once it is too long. */

@@ -7,9 +7,12 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import orchestrator.config.Configuration;
+import orchestrator.config.Network;
+import orchestrator.config.Setting;
 import orchestrator.config.Target;
 import orchestrator.git.Clone;
 import orchestrator.github.GitHubRepository;
+import orchestrator.github.GitHubServer;
 import orchestrator.process.Threads;
 import orchestrator.text.Disk;
 
@@ -28,13 +31,14 @@ public final class Doctor {
         this.report = report;
     }
 
-    public void examine(Function<Target, GitHubRepository> connect) {
+    public void examine(Function<Target, GitHubRepository> connect, GitHubServer server) {
         var scratch = Disk.unchecked(() -> Files.createTempDirectory("orchestrator-doctor-"));
         try {
             var elsewhere = configuration.withWorktreesIn(scratch);
             settings();
+            proxy();
             new HostChecks(configuration, elsewhere).run(report);
-            Threads.map(configuration.targets(), target -> repository(target, elsewhere, connect))
+            Threads.map(configuration.targets(), target -> repository(target, elsewhere, connect, server))
                     .forEach(findings -> findings.forEach(report));
             if (!problems.isEmpty()) {
                 report.accept(Finding.warn("GitHub", "it was not asked", "mend the settings and run doctor again"));
@@ -45,9 +49,9 @@ public final class Doctor {
     }
 
     private List<Finding> repository(
-            Target target, Configuration elsewhere, Function<Target, GitHubRepository> connect) {
+            Target target, Configuration elsewhere, Function<Target, GitHubRepository> connect, GitHubServer server) {
         var findings = new ArrayList<Finding>();
-        var checks = new RepositoryChecks(target, findings::add);
+        var checks = new RepositoryChecks(target, server.appOf(target.settings()), findings::add);
         checks.values();
         if (problems.isEmpty()) {
             var clone = new Clone(target, elsewhere);
@@ -55,6 +59,20 @@ public final class Doctor {
             checks.access(() -> connect.apply(target), clone);
         }
         return findings;
+    }
+
+    private void proxy() {
+        var network = Network.of(configuration.host().environment());
+        configuration.settings().valid(Setting.GITHUB_API_URL).ifPresent(api -> {
+            network.proxyFor(api)
+                    .ifPresent(proxy -> report.accept(Finding.ok("proxy", "GitHub is reached through " + proxy)));
+            if (network.proxyIsForGitAlone(api)) {
+                report.accept(Finding.warn(
+                        "proxy",
+                        "the API cannot use this kind of proxy, and is reached directly",
+                        "set HTTPS_PROXY=http://HOST:PORT"));
+            }
+        });
     }
 
     private void settings() {

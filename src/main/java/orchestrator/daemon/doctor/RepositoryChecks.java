@@ -2,6 +2,7 @@ package orchestrator.daemon.doctor;
 
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import orchestrator.config.Setting;
@@ -9,6 +10,7 @@ import orchestrator.config.Target;
 import orchestrator.daemon.intake.Forecast;
 import orchestrator.git.Access;
 import orchestrator.git.Clone;
+import orchestrator.github.GitHubApp;
 import orchestrator.github.GitHubRepository;
 import orchestrator.text.Text;
 
@@ -18,11 +20,13 @@ final class RepositoryChecks {
     private static final String PROBE = "orchestrator/doctor";
 
     private final Target target;
+    private final Optional<GitHubApp> app;
     private final Consumer<Finding> report;
     private final String slug;
 
-    RepositoryChecks(Target target, Consumer<Finding> report) {
+    RepositoryChecks(Target target, Optional<GitHubApp> app, Consumer<Finding> report) {
         this.target = target;
+        this.app = app;
         this.report = report;
         slug = target.slug();
     }
@@ -73,6 +77,11 @@ final class RepositoryChecks {
             permission("push", "Contents", () -> new Access(clone, target).rehearsePush(PROBE));
             report.accept(Finding.of(slug + " write", grant("Issues"), () -> write(github)));
             report.accept(Finding.of(slug + " base", grant("Contents"), () -> base(github)));
+            var account = new AccountChecks(target, github);
+            app.ifPresent(signedIn ->
+                    report.accept(Finding.of(slug + " App", "run doctor again", () -> account.permissions(signedIn))));
+            report.accept(account.notified());
+            new RulesetChecks(target, github).findings().forEach(report);
             report.accept(Finding.of(
                     slug + " pickup",
                     grant("Issues"),
@@ -103,7 +112,10 @@ final class RepositoryChecks {
                 .orElse(
                         Finding.ok(
                                 subject,
-                                "the repository and the account allow it. Not tested: that a fine-grained token may write Issues and Pull requests"));
+                                "the repository and the account allow it"
+                                        + (app.isPresent()
+                                                ? ""
+                                                : ". Not tested: that a fine-grained token may write Issues and Pull requests")));
     }
 
     private Finding base(GitHubRepository github) {
@@ -122,7 +134,7 @@ final class RepositoryChecks {
         return Finding.ok(slug + " base", target.baseBranch() + " is at " + Text.head(tip.get(), 7));
     }
 
-    private static String grant(String permission) {
-        return "give the token read and write access to " + permission;
+    private String grant(String permission) {
+        return "give the %s read and write access to %s".formatted(app.isPresent() ? "App" : "token", permission);
     }
 }

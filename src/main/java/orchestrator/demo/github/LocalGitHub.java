@@ -11,13 +11,11 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.Map;
@@ -46,14 +44,12 @@ public final class LocalGitHub implements AutoCloseable {
     /** A request with the status that it was answered with. */
     public record Served(Exchange request, int status) {}
 
-    @SuppressWarnings("ArrayRecordComponent") // never compared
-    private record Response(int status, Map<String, String> headers, byte[] body) {
-        Response(int status, Map<String, String> headers, String body) {
-            this(status, headers, body.getBytes(UTF_8));
-        }
-    }
-
     public volatile String token = "ghp_" + Digest.random(36);
+
+    /** Whose token it is. */
+    public volatile String tokenOwner = LocalRepository.BOT;
+
+    public final LocalApps apps;
     public volatile Duration latency = Duration.ZERO;
 
     /** Sees each request before it is served, and may answer it with a fault. */
@@ -73,6 +69,7 @@ public final class LocalGitHub implements AutoCloseable {
     public LocalGitHub(Path folder, Clock clock) {
         this.folder = folder;
         this.clock = clock;
+        apps = new LocalApps(this, clock);
         // Without this every answer waits some 40 ms for an acknowledgement.
         System.setProperty("sun.net.httpserver.nodelay", "true");
         server = Disk.unchecked(
@@ -112,12 +109,7 @@ public final class LocalGitHub implements AutoCloseable {
                             ? new GZIPInputStream(http.getRequestBody())
                             : http.getRequestBody())
                     .readAllBytes();
-            var query = Arrays.stream(requireNonNullElse(http.getRequestURI().getRawQuery(), "")
-                            .split("&"))
-                    .filter(pair -> pair.contains("="))
-                    .collect(Collectors.toMap(
-                            pair -> pair.substring(0, pair.indexOf('=')),
-                            pair -> URLDecoder.decode(pair.substring(pair.indexOf('=') + 1), UTF_8)));
+            var query = Exchange.fields(requireNonNullElse(http.getRequestURI().getRawQuery(), ""));
             var request = new Exchange(
                     http.getRequestMethod(), http.getRequestURI().getPath(), query, new String(body, UTF_8));
             Threads.sleep(latency);
@@ -127,14 +119,14 @@ public final class LocalGitHub implements AutoCloseable {
                     : answer(request, body, name -> requireNonNullElse(headers.getFirst(name), ""));
             response = requireNonNull(fault.map(found -> new Response(found.status(), found.headers(), found.body()))
                     .orElse(response));
-            listener.accept(new Served(request, response.status));
-            if (response.status != 0) {
-                response.headers.forEach(http.getResponseHeaders()::add);
+            listener.accept(new Served(request, response.status()));
+            if (response.status() != 0) {
+                response.headers().forEach(http.getResponseHeaders()::add);
                 long length = Long.parseLong(
-                        response.headers.getOrDefault("Content-Length", Integer.toString(response.body.length)));
-                http.sendResponseHeaders(response.status, length == 0 ? -1 : length);
-                http.getResponseBody().write(response.body);
-                if (length > response.body.length) {
+                        response.headers().getOrDefault("Content-Length", Integer.toString(response.body().length)));
+                http.sendResponseHeaders(response.status(), length == 0 ? -1 : length);
+                http.getResponseBody().write(response.body());
+                if (length > response.body().length) {
                     http.getResponseBody().flush();
                     throw new IOException("hanging up halfway");
                 }
@@ -148,10 +140,11 @@ public final class LocalGitHub implements AutoCloseable {
                 ? new String(Base64.getDecoder().decode(credentials[1]), UTF_8)
                 : credentials[credentials.length - 1];
         try {
-            if (!given.equals(token) && !given.endsWith(":" + token)) {
-                throw new HttpRefusal(401, "Bad credentials");
-            }
-            return request.git() ? git(request, body, header) : rest(request, header.apply("If-None-Match"));
+            var secret = given.replaceFirst(".*:", "");
+            return apps.answer(request, secret).orElseGet(() -> {
+                var actor = actor(secret, request);
+                return request.git() ? git(request, body, header) : rest(request, actor, header.apply("If-None-Match"));
+            });
         } catch (HttpRefusal refusal) {
             return new Response(
                     refusal.status,
@@ -160,8 +153,23 @@ public final class LocalGitHub implements AutoCloseable {
         }
     }
 
-    private Response rest(Exchange request, String knownEtag) {
-        var reply = Routes.Reply.of(Payloads.user(LocalRepository.BOT, renamedAccounts));
+    private String actor(String secret, Exchange request) {
+        if (secret.equals(token)) {
+            return tokenOwner;
+        }
+        var app = apps.behind(secret).orElseThrow(() -> new HttpRefusal(401, "Bad credentials"));
+        if (request.path().equals("/user")) {
+            throw new HttpRefusal(403, "Resource not accessible by integration");
+        }
+        var path = (request.git() ? GIT : REST).matcher(request.path());
+        if (!app.installedOn.contains(repository(path, request).slug)) {
+            throw HttpRefusal.notFound();
+        }
+        return app.account;
+    }
+
+    private Response rest(Exchange request, String actor, String knownEtag) {
+        var reply = Routes.Reply.of(Payloads.user(actor, renamedAccounts));
         if (!request.path().equals("/user")) {
             var path = REST.matcher(request.path());
             var repository = repository(path, request);
@@ -171,6 +179,7 @@ public final class LocalGitHub implements AutoCloseable {
             }
             var routes = new Routes(
                     repository,
+                    actor,
                     new Payloads(repository, url() + "/repos/" + repository.name, renamedAccounts),
                     request.query(),
                     Json.parse(request.body()));

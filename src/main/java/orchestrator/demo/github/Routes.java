@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 import orchestrator.text.Json;
 
 /** One REST request against one repository. */
-record Routes(LocalRepository repository, Payloads payloads, Map<String, String> query, JsonNode body) {
+record Routes(LocalRepository repository, String actor, Payloads payloads, Map<String, String> query, JsonNode body) {
     private static final Pattern NUMBER = Pattern.compile("(?<=/)\\d+(?=/|$)");
 
     /**
@@ -153,10 +153,7 @@ record Routes(LocalRepository repository, Payloads payloads, Map<String, String>
             }
             case "POST /issues" -> {
                 return payloads.issue(repository.openIssue(
-                        LocalRepository.BOT,
-                        text("title"),
-                        text("body"),
-                        labelNames().toArray(String[]::new)));
+                        actor, text("title"), text("body"), labelNames().toArray(String[]::new)));
             }
             case "PATCH /issues/N", "PATCH /pulls/N" -> {
                 var issue = issue(id);
@@ -168,15 +165,19 @@ record Routes(LocalRepository repository, Payloads payloads, Map<String, String>
                 return payloads.issue(issue);
             }
             case "POST /issues/N/comments" -> {
-                return payloads.comment(repository.comment(issue(id), LocalRepository.BOT, text("body")));
+                return payloads.comment(repository.comment(issue(id), actor, text("body")));
             }
             case "PATCH /issues/comments/N" -> {
                 var comment = repository.comment(id);
                 repository.editComment(comment, text("body"));
                 return payloads.comment(comment);
             }
+            case "DELETE /issues/comments/N" -> {
+                repository.deleteComment(repository.comment(id));
+                return Json.object();
+            }
             case "POST /issues/N/labels" -> {
-                labelNames().forEach(label -> repository.addLabel(issue(id), label, LocalRepository.BOT));
+                labelNames().forEach(label -> repository.addLabel(issue(id), label, actor));
                 return payloads.labels(issue(id));
             }
             case "DELETE /issues/N/labels/NAME" -> {
@@ -196,8 +197,7 @@ record Routes(LocalRepository repository, Payloads payloads, Map<String, String>
                 return payloads.issue(issue(id));
             }
             case "POST /pulls" -> {
-                return payloads.pull(
-                        repository.openPull(LocalRepository.BOT, text("title"), text("body"), text("head")));
+                return payloads.pull(repository.openPull(actor, text("title"), text("body"), text("head")));
             }
             default -> throw HttpRefusal.notFound();
         }
