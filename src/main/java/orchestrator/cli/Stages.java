@@ -13,6 +13,7 @@ import orchestrator.stage.guard.CommandHints;
 import orchestrator.stage.guard.Endings;
 import orchestrator.stage.guard.Inheritance;
 import orchestrator.stage.guard.Limits;
+import orchestrator.stage.guard.MergeQueue;
 import orchestrator.stage.guard.Seed;
 import orchestrator.stage.inreview.InReview;
 import orchestrator.stage.late.Adjudication;
@@ -39,6 +40,7 @@ final class Stages {
                 List.of(new Cancellation(), new HandOver()::unfinished, new Endings()),
                 List.of(
                         new CommandHints(),
+                        new MergeQueue(),
                         new Limits(),
                         new Seed(),
                         new HeldLabel(),

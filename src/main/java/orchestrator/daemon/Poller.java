@@ -132,6 +132,7 @@ final class Poller {
         var watchInterval = target.settings().get(Setting.WATCH_INTERVAL);
         var pause = watchInterval.isZero() ? tickInterval : Collections.min(List.of(watchInterval, tickInterval));
         var github = parts.project.github();
+        wakeFailing(parts);
         long began = System.nanoTime();
         for (long ticks = 0, lastDue = 0; ; ) {
             attempt(report::quota);
@@ -157,6 +158,7 @@ final class Poller {
         warned.clear();
         attempt(parts.community::sweep);
         parts.scheduler.wakeStalest();
+        wakeFailing(parts);
         if (number % target.settings().get(Setting.DEPENDENCY_POLL_EVERY_N_TICKS) == 0) {
             parts.scheduler.wakeAll(Poller::waitsForOthers);
         }
@@ -166,6 +168,15 @@ final class Poller {
         if (number % TICKS_BETWEEN_LISTINGS == 0) {
             attempt(watch::listAgain);
         }
+    }
+
+    /** A check's result moves no pull request up the watched lists. */
+    private void wakeFailing(Connected parts) {
+        attempt(() -> parts.project
+                .github()
+                .merging()
+                .newlyFailing()
+                .forEach(pull -> parts.scheduler.touched(pull, Set.of())));
     }
 
     private static boolean waitsForOthers(Issue issue) {

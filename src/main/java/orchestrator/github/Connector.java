@@ -142,12 +142,12 @@ public final class Connector implements GitHubConnector {
         return signed(value -> send(value, method, uri, body, follow));
     }
 
-    /** The tail of a file that the API hands on to another host, which never sees our token. */
+    /** The telling part of a job's log, which the API hands on to another host, which never sees our token. */
     String download(URI uri) {
         var response = signed(value -> exchange(value, "GET", uri, NO_BODY, Optional.empty()));
         return location(response)
-                .map(http::tail)
-                .orElseGet(() -> response.statusCode() == 200 ? new String(response.body(), UTF_8) : "");
+                .map(http::jobLog)
+                .orElseGet(() -> response.statusCode() == 200 ? JobLog.excerpt(response.body()) : "");
     }
 
     /** Failures are unchecked, because github-api sends a request again after some IOExceptions. */

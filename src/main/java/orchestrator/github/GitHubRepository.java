@@ -29,6 +29,8 @@ public final class GitHubRepository {
     private final GHRepository repository;
     private final Author account;
     private final OwnWrites ownWrites;
+    private final Checks checks;
+    private final Merging merging;
     private final LabelOrders labelOrders;
     private final Set<String> warned = ConcurrentHashMap.newKeySet();
 
@@ -42,6 +44,8 @@ public final class GitHubRepository {
         this.former = former;
         this.connector = connector;
         rest = new Rest(connector, slug);
+        checks = new Checks(rest);
+        merging = new Merging(rest, checks);
         ownWrites = new OwnWrites(connector.clock());
         labelOrders = new LabelOrders(this::labelChanges, connector.clock());
 
@@ -98,7 +102,11 @@ public final class GitHubRepository {
     }
 
     public Checks checks() {
-        return new Checks(rest);
+        return checks;
+    }
+
+    public Merging merging() {
+        return merging;
     }
 
     public LabelOrders labelOrders() {
@@ -242,7 +250,7 @@ public final class GitHubRepository {
     }
 
     public PullRequest pull(int number) {
-        return PullRequest.of(rest.get("/pulls/" + number).json());
+        return merging.noted(PullRequest.of(rest.get("/pulls/" + number).json()));
     }
 
     /** Every pull request, open or not, that was made from one of this repository's branches; newest first. */

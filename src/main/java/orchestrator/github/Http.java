@@ -26,7 +26,6 @@ import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 import orchestrator.config.Network;
 import orchestrator.process.Stopping;
-import orchestrator.process.Tail;
 import orchestrator.process.Threads;
 import orchestrator.process.Unavailable;
 import org.jspecify.annotations.Nullable;
@@ -68,14 +67,13 @@ final class Http {
         return send(request, info -> new Limited());
     }
 
-    /** The end of a file of any length; empty when it is not served. */
-    String tail(URI uri) {
-        var tail = new Tail();
+    /** The telling part of a job's log of any length; empty when it is not served. */
+    String jobLog(URI uri) {
+        var log = new JobLog();
         var response = send(
                 HttpRequest.newBuilder(uri).build(),
-                HttpResponse.BodyHandlers.ofByteArrayConsumer(
-                        chunk -> chunk.ifPresent(bytes -> tail.write(bytes, 0, bytes.length))));
-        return response.statusCode() == 200 ? tail.text() : "";
+                HttpResponse.BodyHandlers.ofByteArrayConsumer(chunk -> chunk.ifPresent(log::write)));
+        return response.statusCode() == 200 ? log.excerpt() : "";
     }
 
     private <T> HttpResponse<T> send(HttpRequest request, HttpResponse.BodyHandler<T> body) {

@@ -20,7 +20,25 @@ public record PullRequest(
         String head,
         boolean fork,
         Optional<Boolean> mergeable,
+        MergeState mergeState,
+        boolean draft,
         boolean hasInlineComments) {
+    /** GitHub's `mergeable_state`. It names one obstacle, though there may be several. */
+    public enum MergeState {
+        CLEAN,
+        /** It conflicts with its base. */
+        DIRTY,
+        /** The base requires branches to be up to date, and this one is not. */
+        BEHIND,
+        /** A review, a check or another rule's demand is missing. */
+        BLOCKED,
+        DRAFT,
+        /** It can be merged, though a check has not passed. */
+        UNSTABLE,
+        /** Not worked out yet, not in a listing, or of no concern to us. */
+        UNKNOWN
+    }
+
     public enum State {
         OPEN,
         MERGED,
@@ -40,6 +58,9 @@ public record PullRequest(
                         .path("id")
                         .equals(json.path("base").path("repo").path("id")),
                 Optional.of(json.path("mergeable")).filter(JsonNode::isBoolean).map(JsonNode::booleanValue),
+                Json.read(json.path("mergeable_state"), MergeState.class).orElse(MergeState.UNKNOWN),
+                json.path("draft").asBoolean()
+                        || Json.text(json, "mergeable_state").equals("draft"),
                 json.path("review_comments").asInt(1) != 0);
     }
 
@@ -48,6 +69,16 @@ public record PullRequest(
     }
 
     public PullRequest at(String pushed) {
-        return new PullRequest(number, state, body, branch, pushed, fork, Optional.empty(), hasInlineComments);
+        return new PullRequest(
+                number,
+                state,
+                body,
+                branch,
+                pushed,
+                fork,
+                Optional.empty(),
+                MergeState.UNKNOWN,
+                draft,
+                hasInlineComments);
     }
 }

@@ -16,12 +16,8 @@ import orchestrator.text.Text;
  * @param test for a rule about a name or an address: whether it lets a text through
  */
 public record PushRule(String type, String ruleset, Predicate<String> test) {
-    /** None on a server without rulesets, or where the repository's plan has none. */
     static List<PushRule> on(Rest rest, String branch) {
-        return Rest.unlessRefused(
-                        () -> rest.list("/rules/branches/" + Rest.escape(branch).replace("%2F", "/"), rule -> rule))
-                .orElse(List.of())
-                .stream()
+        return Merging.rulesOn(rest, branch).stream()
                 .flatMap(rule -> of(rest, rule).stream())
                 .toList();
     }

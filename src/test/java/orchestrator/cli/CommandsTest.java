@@ -54,7 +54,9 @@ class CommandsTest {
                 Map.of("CLAUDE_BIN", "echo", "CODEX_BIN", "echo", "SETUP_COMMANDS", "use " + world.github.token));
         var own = Path.of(world.env.get("HOME"), ".config/acme/widgets/.env");
         Disk.write(own, "VERIFY_COMMANDS=npm test");
-        world.fail(request -> request.path().endsWith("/check-runs"), Fault.of(403, "Resource not accessible"));
+        world.fail(
+                request -> request.path().matches(".*/(check-runs|actions/runs)"),
+                Fault.of(403, "Resource not accessible"));
         var before = Snapshots.of(world.deployment.folder);
         var ran = run("doctor");
 
@@ -66,7 +68,7 @@ class CommandsTest {
                         "ok    acme/widgets: MAX_ADDED_LINES=4000 (from the default)",
                         "ok    acme/widgets clone: " + world.clonePath(),
                         "ok    acme/widgets push: allowed")
-                .anyMatch(line -> line.matches("WARN  acme/widgets read checks: .*Fix: .*Checks.*"))
+                .anyMatch(line -> line.matches("WARN  acme/widgets read checks: .*Fix: .*Actions.*"))
                 .anyMatch(line -> line.matches("ok    acme/widgets write: .*Not tested: .*"))
                 .anyMatch(line -> line.startsWith("WARN  sandbox: it is off"));
         assertThat(Snapshots.of(world.deployment.folder)).isEqualTo(before);

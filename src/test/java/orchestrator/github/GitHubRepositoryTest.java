@@ -246,7 +246,9 @@ class GitHubRepositoryTest {
             world.fail(request -> true, new Fault(302, false, Map.of("Location", elsewhere), ""));
             assertThatThrownBy(() -> github.issue(1)).isInstanceOf(Unavailable.class);
 
-            var log = github.checks().log(new Check("build", Check.State.FAILED, "", 1, 0, true));
+            var log = github.checks()
+                    .log(new Check(
+                            new Check.Source("", ""), "build", Check.State.FAILED, Instant.EPOCH, "", 1, 0, true));
 
             assertThat(log).endsWith("expected blue").hasSize(65_536);
             assertThat(headers)

@@ -130,7 +130,7 @@ final class RepositoryChecks {
                         : Finding.warn(
                                 slug + " read checks",
                                 "the token cannot read checks, so the ready ping will not wait for them",
-                                "give it read access to Checks and Commit statuses"));
+                                "give it read access to Actions and Commit statuses"));
         return Finding.ok(slug + " base", target.baseBranch() + " is at " + Text.head(tip.get(), 7));
     }
 

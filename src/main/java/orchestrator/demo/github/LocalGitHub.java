@@ -185,10 +185,7 @@ public final class LocalGitHub implements AutoCloseable {
                     Json.parse(request.body()));
             var log = JOB_LOG.matcher(path.group(2));
             if (log.matches()) {
-                return new Response(
-                        200,
-                        Map.of(),
-                        routes.check(Long.parseLong(log.group(1))).log());
+                return new Response(200, Map.of(), repository.checks.log(Long.parseLong(log.group(1))));
             }
             synchronized (repository) {
                 reply = routes.answer(request.method(), path.group(2));
@@ -218,6 +215,10 @@ public final class LocalGitHub implements AutoCloseable {
     private Response git(Exchange request, byte[] body, UnaryOperator<String> header) {
         var path = GIT.matcher(request.path());
         var repository = repository(path, request);
+        var refusal = repository.protection.refusal(request.body());
+        if (refusal.isPresent()) {
+            return new Response(200, Map.of("Content-Type", "application/x-git-receive-pack-result"), refusal.get());
+        }
         var backend = new Git(repository.git.directory(), PersonsGit.ENVIRONMENT)
                 .with(Map.of(
                         "GIT_PROJECT_ROOT", repository.git.directory().toString(),

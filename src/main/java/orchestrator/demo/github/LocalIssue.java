@@ -26,6 +26,7 @@ public final class LocalIssue {
     public volatile Instant updated;
     public volatile boolean open = true;
     public volatile boolean merged;
+    public volatile boolean draft;
     public volatile String branch = "";
     public volatile String head = "";
 

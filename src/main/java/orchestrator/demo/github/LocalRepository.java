@@ -52,7 +52,8 @@ public final class LocalRepository {
     /** While this is off, the token sees no such repository. */
     public volatile boolean reachable = true;
 
-    final Map<String, List<LocalCheck>> checks = new ConcurrentHashMap<>();
+    public final LocalChecks checks;
+    public final LocalProtection protection = new LocalProtection(this);
 
     /** The slug, until the repository is renamed. */
     volatile String name;
@@ -68,6 +69,7 @@ public final class LocalRepository {
         name = slug;
         this.base = base;
         this.clock = clock;
+        checks = new LocalChecks(clock);
         git = new PersonsGit(Disk.unchecked(() -> Files.createDirectories(bare)));
         git.run("init", "--quiet", "--bare", "--template=", "--initial-branch", base);
     }
@@ -246,7 +248,7 @@ public final class LocalRepository {
     }
 
     public void report(String commit, LocalCheck check) {
-        checks.computeIfAbsent(commit, key -> new CopyOnWriteArrayList<>()).add(check);
+        checks.report(commit, check);
     }
 
     /** A person's squash merge. Closing keywords close their issues. */

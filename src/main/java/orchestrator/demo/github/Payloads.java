@@ -64,7 +64,7 @@ record Payloads(LocalRepository repository, String url, Map<String, String> rena
     }
 
     ObjectNode pull(LocalIssue pull) {
-        var json = issue(pull).put("merged_at", pull.merged ? pull.updated.toString() : null);
+        var json = issue(pull).put("draft", pull.draft).put("merged_at", pull.merged ? pull.updated.toString() : null);
         json.putObject("head")
                 .put("ref", pull.branch)
                 .put("sha", pull.head)
@@ -95,24 +95,6 @@ record Payloads(LocalRepository repository, String url, Map<String, String> rena
                 .put("state", review.reviewState)
                 .put("commit_id", review.commit)
                 .put("submitted_at", review.updated.toString());
-    }
-
-    JsonNode check(LocalCheck check) {
-        var json = Json.object().put("id", check.id());
-        if (check.status()) {
-            return json.put("context", check.name())
-                    .put("state", check.conclusion())
-                    .put("description", check.summary());
-        }
-        boolean running = check.conclusion().isEmpty();
-        json.put("name", check.name())
-                .put("status", running ? "in_progress" : "completed")
-                .put("conclusion", running ? null : check.conclusion());
-        json.putObject("output")
-                .put("summary", check.summary())
-                .put("annotations_count", check.annotations().size());
-        json.putObject("app").put("id", 1).put("slug", "github-actions");
-        return json;
     }
 
     private ObjectNode written(long id, String author, String body, Instant created, Instant updated) {

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Instant;
 import java.util.Comparator;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -31,7 +30,8 @@ record Routes(LocalRepository repository, String actor, Payloads payloads, Map<S
     }
 
     Reply answer(String method, String path) {
-        var named = Pattern.compile("(/git/ref|/labels|/issues/\\d+/labels|/commits)/(.+?)(/check-runs|/status)?")
+        var named = Pattern.compile(
+                        "(/git/ref|/labels|/issues/\\d+/labels|/commits|/rules/branches)/(.+?)(/check-runs|/check-suites|/status)?")
                 .matcher(path);
         var name = named.matches() ? named.group(2) : "";
         var shape = named.matches() ? named.group(1) + "/NAME" + requireNonNullElse(named.group(3), "") : path;
@@ -76,17 +76,19 @@ record Routes(LocalRepository repository, String actor, Payloads payloads, Map<S
             case "/issues/comments/N" -> Reply.of(payloads.comment(repository.comment(id)));
             case "/issues/N/comments" -> page(issue(id).comments.stream(), payloads::comment);
             case "/issues/N/events" ->
-                page(
-                        issue(id).labelHistory.stream(),
-                        labelled -> Json.tree(Map.of(
-                                "event",
-                                "labeled",
-                                "created_at",
-                                labelled.at().toString(),
-                                "actor",
-                                payloads.user(labelled.by()),
-                                "label",
-                                payloads.label(labelled.label()))));
+                issue(id).isPull()
+                        ? page(repository.protection.events(issue(id)), event -> event)
+                        : page(
+                                issue(id).labelHistory.stream(),
+                                labelled -> Json.tree(Map.of(
+                                        "event",
+                                        "labeled",
+                                        "created_at",
+                                        labelled.at().toString(),
+                                        "actor",
+                                        payloads.user(labelled.by()),
+                                        "label",
+                                        payloads.label(labelled.label()))));
             case "/pulls" ->
                 page(
                         sorted(
@@ -102,8 +104,9 @@ record Routes(LocalRepository repository, String actor, Payloads payloads, Map<S
                                 comment -> comment.id),
                         payloads::inlineComment);
             case "/pulls/N" ->
-                Reply.of(payloads.pull(pull(id))
-                        .put("mergeable", repository.mergeable(pull(id)).orElse(null))
+                Reply.of(repository
+                        .protection
+                        .withMergeState(pull(id), payloads.pull(pull(id)))
                         .put("review_comments", pull(id).inlineComments.size()));
             case "/pulls/N/commits" ->
                 page(
@@ -114,15 +117,7 @@ record Routes(LocalRepository repository, String actor, Payloads payloads, Map<S
                         commit -> Json.object().put("sha", commit));
             case "/pulls/N/reviews" -> page(pull(id).reviews.stream(), payloads::review);
             case "/pulls/N/comments" -> page(pull(id).inlineComments.stream(), payloads::inlineComment);
-            case "/commits/NAME/check-runs" -> checks(name, false, "check_runs");
-            case "/commits/NAME/status" -> checks(name, true, "statuses");
-            case "/check-runs/N/annotations" ->
-                page(
-                        check(id).annotations().stream(),
-                        note -> Json.object()
-                                .put("path", "README.md")
-                                .put("start_line", 1)
-                                .put("message", note));
+            case "/rules/branches/NAME" -> page(repository.protection.rules(name), rule -> rule);
             case "/git/ref/NAME" ->
                 Reply.of(Json.tree(Map.of(
                         "object",
@@ -130,7 +125,7 @@ record Routes(LocalRepository repository, String actor, Payloads payloads, Map<S
                                 "sha",
                                 Optional.ofNullable(repository.refs().get("refs/" + name))
                                         .orElseThrow(HttpRefusal::notFound)))));
-            default -> throw HttpRefusal.notFound();
+            default -> new CheckRoutes(this, repository.checks).read(route, id, name);
         };
     }
 
@@ -203,21 +198,6 @@ record Routes(LocalRepository repository, String actor, Payloads payloads, Map<S
         }
     }
 
-    LocalCheck check(long id) {
-        return repository.checks.values().stream()
-                .flatMap(List::stream)
-                .filter(check -> check.id() == id)
-                .findFirst()
-                .orElseThrow(HttpRefusal::notFound);
-    }
-
-    private Reply checks(String commit, boolean statuses, String member) {
-        var page = page(
-                repository.checks.getOrDefault(commit, List.of()).stream().filter(check -> check.status() == statuses),
-                payloads::check);
-        return new Reply(Json.object().set(member, page.json), page.more);
-    }
-
     private boolean matches(LocalIssue issue) {
         return issue.listed()
                 && Set.of("all", issue.open ? "open" : "closed").contains(query.getOrDefault("state", "open"))
@@ -236,7 +216,7 @@ record Routes(LocalRepository repository, String actor, Payloads payloads, Map<S
         return rows.sorted("asc".equals(query.get("direction")) ? order : order.reversed());
     }
 
-    private <T> Reply page(Stream<T> rows, Function<T, JsonNode> json) {
+    <T> Reply page(Stream<T> rows, Function<T, JsonNode> json) {
         int size = Math.min(100, Integer.parseInt(query.getOrDefault("per_page", "30")));
         var onward = rows.skip((Long.parseLong(query.getOrDefault("page", "1")) - 1) * size)
                 .limit(size + 1L)

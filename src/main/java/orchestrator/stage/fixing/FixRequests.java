@@ -127,20 +127,20 @@ record FixRequests(Pass pass) {
         var checks = pass.project().github().checks();
         var failed = wanted.isEmpty()
                 ? List.<Check>of()
-                : checks.of(pass.pull().head()).checks().stream()
-                        .filter(check -> check.state() == Check.State.FAILED && wanted.contains(check.name()))
+                : checks.of(pass.pull().head()).in(Check.State.FAILED).stream()
+                        .filter(check -> check.among(wanted))
                         .toList();
         var secrets = pass.quoting().secrets();
         var detailed = failed.stream()
                 .limit(MAX_CHECKS)
                 .map(check -> Text.codeBlock(Text.paragraphs(
-                        "Check: " + Text.head(check.name(), 200),
+                        "Check: " + Text.head(check.title(), 200),
                         Text.cut(secrets.redact(check.summary()), MAX_PART),
                         Text.cut(secrets.redact(String.join("\n", checks.annotations(check))), MAX_PART),
                         Text.tail(secrets.redact(checks.log(check)), MAX_PART))));
         var named = failed.stream()
                 .skip(MAX_CHECKS)
-                .map(check -> "Also failing: " + Text.code(Text.head(check.name(), 200)));
+                .map(check -> "Also failing: " + Text.code(Text.head(check.title(), 200)));
         return Optional.of(Stream.concat(detailed, named).collect(joining("\n\n")))
                 .filter(text -> !text.isEmpty());
     }

@@ -5,11 +5,12 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import orchestrator.config.Setting;
 import orchestrator.github.Check;
 import orchestrator.github.Checks;
-import orchestrator.process.Threads;
+import orchestrator.github.PullRequest;
 import orchestrator.state.Keys;
 import orchestrator.state.Park;
 import orchestrator.state.Subject;
@@ -24,11 +25,15 @@ record CheckGate(Pass pass) {
     private static final Logger LOG = LoggerFactory.getLogger(CheckGate.class);
     private static final Duration TIME_TO_APPEAR = Duration.ofSeconds(45);
     private static final Duration TIME_TO_FINISH = Duration.ofHours(3);
+
+    /** A cancelled job is often run again, and an approval given, with no word from us. */
+    private static final Duration TIME_TO_RESUME = Duration.ofMinutes(10);
+
     private static final Duration SOONEST = Duration.ofSeconds(5);
     private static final int MAX_NAMES = 50;
 
     /** The step that the checks call for, or else the given one, with what the ping should say of them. */
-    Step unlessHolding(Function<String, Step> ready) {
+    Step unlessHolding(Function<Supplier<String>, Step> ready) {
         var state = pass.state();
         var head = pass.pull().head();
         var earlier = state.get(Keys.CHECKS);
@@ -37,68 +42,77 @@ record CheckGate(Pass pass) {
                 .map(old -> state.parked(Park.CHECKS_FAILING) ? watch(head, old.sent(), old.rounds()) : old)
                 .orElse(watch(
                         head, List.of(), earlier.map(Keys.CheckWatch::rounds).orElse(0)));
-        boolean mayAppear = !state.holds(Keys.PINGED, head) && within(watch, TIME_TO_APPEAR);
-        var ofEarlierHeads = (mayAppear && earlier.isEmpty() ? earlierHeads() : Stream.<String>empty())
-                .map(commit -> Threads.IO.submit(() -> read(commit)))
-                .toList();
-        var reading = read(head);
-        var unread = reading.complete()
-                ? ""
-                : "Its checks were not read: the token may not read check runs and commit statuses.";
+        boolean pinged = state.holds(Keys.PINGED, head);
+        boolean mayAppear = !pinged && within(watch, TIME_TO_APPEAR);
+        var all = pass.project().github().checks().of(head);
+        var reading = all.without(pass.setting(Setting.IGNORED_CHECKS));
         if (!reading.complete() && pass.project().github().firstWarningOf("checks")) {
             LOG.warn(
-                    "{}: the token cannot read checks, so pings will not wait for them. Give it read access to Checks and Commit statuses",
+                    "{}: the token cannot read checks, so pings will not wait for them. Give it read access to Actions and Commit statuses",
                     pass.project().target().slug());
         }
         if (reading.checks().isEmpty()) {
-            boolean expected = reading.complete()
-                    && mayAppear
-                    && (earlier.isPresent()
-                            || ofEarlierHeads.stream()
-                                    .anyMatch(
-                                            old -> !Threads.await(old).checks().isEmpty()));
-            return expected ? await(watch) : ready.apply(unread);
+            boolean expected = reading.complete() && mayAppear && (earlier.isPresent() || earlierHeadsHadChecks());
+            return expected ? await(watch) : ready.apply(() -> note(all, List.of()));
         }
-        var running = names(reading, Check.State.RUNNING);
+        var running = reading.in(Check.State.RUNNING);
         if (!running.isEmpty()) {
-            return within(watch, TIME_TO_FINISH) || state.holds(Keys.PINGED, head)
-                    ? await(watch)
-                    : neverFinished(running);
+            return within(watch, running, TIME_TO_FINISH) || pinged ? await(watch) : neverFinished(running);
         }
-        var failed = names(reading, Check.State.FAILED);
+        var failed = reading.in(Check.State.FAILED);
         var base = failed.isEmpty() ? reading : read(pass.baseTip());
-        if (names(base, Check.State.RUNNING).stream().anyMatch(failed::contains)
+        // A workflow that is still going on the base may have yet to start the job.
+        if (base.in(Check.State.RUNNING).stream()
+                        .anyMatch(going -> failed.stream().anyMatch(going::covers))
                 && within(watch, TIME_TO_FINISH)
                 && !state.parked(Park.CHECKS_FAILING)) {
             // Whose failure it is cannot be told yet.
             return await(watch);
         }
-        var redOnBase = names(base, Check.State.FAILED).stream()
-                .filter(failed::contains)
+        var redOnBase = failed.stream()
+                .filter(check -> base.in(Check.State.FAILED).stream().anyMatch(check::sameAs))
                 .toList();
         var ours = failed.stream()
-                .filter(name -> !redOnBase.contains(name))
+                .filter(check -> !redOnBase.contains(check))
                 .limit(MAX_NAMES)
                 .toList();
         if (!ours.isEmpty()) {
             return failing(watch, ours);
         }
-        if (earlier.isPresent() || !state.holds(Keys.PINGED, head)) {
+        var stalled = reading.in(Check.State.STALLED);
+        if (!stalled.isEmpty() && !pinged) {
+            return within(watch, stalled, TIME_TO_RESUME) && !state.parked(Park.CHECKS_PENDING)
+                    ? await(watch)
+                    : stalled(stalled);
+        }
+        if (earlier.isPresent() || !pinged) {
             state.set(Keys.CHECKS, new Keys.CheckWatch(head, watch.since(), watch.sent(), 0));
         }
-        return ready.apply(Text.paragraphs(
-                unread,
-                redOnBase.isEmpty()
-                        ? ""
-                        : "These checks fail, but they fail on the base branch too:\n\n"
-                                + pass.quoting().paths(redOnBase)));
+        return ready.apply(() -> note(all, redOnBase));
     }
 
-    private Step failing(Keys.CheckWatch watch, List<String> failed) {
+    /** What the ping says beside "ready". */
+    private String note(Checks.Reading all, List<Check> redOnBase) {
+        boolean unexplained = !all.otherApps()
+                && pass.pull().mergeState() == PullRequest.MergeState.UNSTABLE
+                && all.in(Check.State.PASSED).size() == all.checks().size();
+        return Text.paragraphs(
+                new Obstacles(pass, all).text(),
+                !all.complete()
+                        ? "Its checks were not read: the token may not read Actions and commit statuses."
+                        : unexplained
+                                ? "GitHub shows a check that has not passed, from an app whose checks the token may not read."
+                                : "",
+                redOnBase.isEmpty()
+                        ? ""
+                        : "These checks fail, but they fail on the base branch too:\n\n" + listed(redOnBase));
+    }
+
+    private Step failing(Keys.CheckWatch watch, List<Check> failed) {
         var state = pass.state();
         state.clear(Keys.PINGED);
-        var unsent =
-                failed.stream().filter(name -> !watch.sent().contains(name)).toList();
+        var unsent = titles(
+                failed.stream().filter(check -> !check.among(watch.sent())).toList());
         boolean sent = unsent.isEmpty();
         if (sent || watch.rounds() >= pass.setting(Setting.MAX_CHECK_FIX_ROUNDS)) {
             if (!state.parked(Park.CHECKS_FAILING)) {
@@ -111,11 +125,7 @@ record CheckGate(Pass pass) {
                     .parkOnce(
                             Park.CHECKS_FAILING,
                             ":x: Checks fail on #%d at %s. %s\n\n%s"
-                                    .formatted(
-                                            pass.pull().number(),
-                                            watch.head(),
-                                            why,
-                                            pass.quoting().paths(failed)),
+                                    .formatted(pass.pull().number(), watch.head(), why, listed(failed)),
                             "Re-run them, or reply here to tell the developer what to do. I will say when they pass.")
                     .retryLater();
         }
@@ -124,16 +134,23 @@ record CheckGate(Pass pass) {
         return InReview.toFixing(pass);
     }
 
-    private Step neverFinished(List<String> running) {
+    private Step neverFinished(List<Check> running) {
         return pass.parks()
                 .parkOnce(
                         Park.CHECKS_PENDING,
                         ":hourglass: These checks on #%d have not finished in %d hours:\n\n%s"
-                                .formatted(
-                                        pass.pull().number(),
-                                        TIME_TO_FINISH.toHours(),
-                                        pass.quoting().paths(running)),
+                                .formatted(pass.pull().number(), TIME_TO_FINISH.toHours(), listed(running)),
                         "Re-run them, or list them in `IGNORED_CHECKS`. I will say when they pass.")
+                .retryLater();
+    }
+
+    private Step stalled(List<Check> stalled) {
+        return pass.parks()
+                .parkOnce(
+                        Park.CHECKS_PENDING,
+                        ":hourglass: These checks on #%d were cancelled, could not start, or wait for approval:\n\n%s"
+                                .formatted(pass.pull().number(), listed(stalled)),
+                        "Re-run or approve them, or list them in `IGNORED_CHECKS`. I will say when they pass.")
                 .retryLater();
     }
 
@@ -147,34 +164,36 @@ record CheckGate(Pass pass) {
         return pass.now().isBefore(watch.since().plus(time));
     }
 
+    /** The time counts from when we began to watch the head, or from the checks' own last news if that came later. */
+    private boolean within(Keys.CheckWatch watch, List<Check> checks, Duration time) {
+        return within(watch, time)
+                || checks.stream()
+                        .anyMatch(check -> pass.now().isBefore(check.since().plus(time)));
+    }
+
     private Keys.CheckWatch watch(String head, List<String> sent, int rounds) {
         return new Keys.CheckWatch(head, pass.now().truncatedTo(ChronoUnit.SECONDS), sent, rounds);
     }
 
-    private Stream<String> earlierHeads() {
+    private boolean earlierHeadsHadChecks() {
         return Stream.of(
                         pass.state().get(Keys.APPROVED).map(Subject::sha),
                         pass.state().get(Keys.PUSHED_OVER))
                 .flatMap(Optional::stream)
                 .distinct()
-                .filter(commit -> !commit.equals(pass.pull().head()));
+                .filter(commit -> !commit.equals(pass.pull().head()))
+                .anyMatch(commit -> !read(commit).checks().isEmpty());
     }
 
     private Checks.Reading read(String commit) {
-        var ignored = pass.setting(Setting.IGNORED_CHECKS);
-        var all = pass.project().github().checks().of(commit);
-        return new Checks.Reading(
-                all.checks().stream()
-                        .filter(check -> ignored.stream().noneMatch(check.name()::equalsIgnoreCase))
-                        .toList(),
-                all.complete());
+        return pass.project().github().checks().of(commit).without(pass.setting(Setting.IGNORED_CHECKS));
     }
 
-    private static List<String> names(Checks.Reading reading, Check.State state) {
-        return reading.checks().stream()
-                .filter(check -> check.state() == state)
-                .map(Check::name)
-                .distinct()
-                .toList();
+    private String listed(List<Check> checks) {
+        return pass.quoting().paths(titles(checks));
+    }
+
+    private static List<String> titles(List<Check> checks) {
+        return checks.stream().map(Check::title).distinct().toList();
     }
 }

@@ -4,7 +4,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Optional;
 import orchestrator.github.PullRequest;
@@ -42,6 +41,10 @@ record Readiness(Pass pass) {
                                             pull.head()),
                             "Resolve the conflict yourself, or change the label to `workflow:resolving_conflict` to have the developer do it.");
         }
+        if (pull.draft()) {
+            state.unparkPing();
+            return Step.none().waitingFor("a person to mark its draft as ready for review");
+        }
         var opinions = opinions(pull.head());
         boolean documented = state.holds(Keys.DOCS_CHECKED, pull.head()) && state.has(Keys.DOCS_VERDICT);
         if (opinions.contains(Review.State.CHANGES_REQUESTED)
@@ -51,7 +54,7 @@ record Readiness(Pass pass) {
         }
         return new CheckGate(pass).unlessHolding(note -> {
             state.unparkPing();
-            return pinged || state.parked() ? Step.none() : ping(pull, note);
+            return pinged || state.parked() ? Step.none() : ping(pull, note.get());
         });
     }
 
@@ -74,15 +77,11 @@ record Readiness(Pass pass) {
 
     /** Each trusted reviewer's last word on this head. */
     private Collection<Review.State> opinions(String head) {
-        var latest = new HashMap<String, Review.State>();
-        pass.view().reviews(pass.pull()).stream()
-                .filter(review -> review.commit().equals(head)
-                        && review.state() != Review.State.COMMENTED
-                        && review.state() != Review.State.OTHER)
-                .filter(review -> pass.conversation().trusts(review.summary().author())
-                        || (review.state() != Review.State.APPROVED
-                                && !review.summary().author().bot()))
-                .forEach(review -> latest.put(review.summary().author().login(), review.state()));
-        return latest.values();
+        return Review.lastWords(pass.view().reviews(pass.pull()).stream()
+                        .filter(review -> review.commit().equals(head)
+                                && pass.conversation().trusts(review.summary().author())))
+                .stream()
+                .map(Review::state)
+                .toList();
     }
 }

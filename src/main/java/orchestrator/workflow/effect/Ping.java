@@ -35,6 +35,9 @@ public record Ping(String head, PostComment comment) implements Effect {
     @Override
     public void perform(Pass pass) {
         if (!comment.landed(pass)) {
+            if (pass.pull().draft()) {
+                throw new Overtaken("the pull request has become a draft");
+            }
             comment.perform(pass);
         }
         pass.state().set(Keys.PINGED, head);

@@ -68,6 +68,9 @@ public record Push(String branch, String commit, String lease, String checkout, 
             }
         }
         if (result instanceof Remote.Push.Rejected rejected) {
+            if (rejected.reason().contains("merge queue")) {
+                throw new Postponed("the pull request is in the merge queue");
+            }
             throw refused(pass, "GitHub refused the push.\n\n" + pass.quoting().output(rejected.reason()));
         }
         if (result instanceof Remote.Push.Landed) {

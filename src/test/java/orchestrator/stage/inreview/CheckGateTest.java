@@ -122,7 +122,7 @@ class CheckGateTest extends ReviewStory {
         assertNoPingComes();
         w.repo.report(base, LocalCheck.run("unit", "failure", ""));
         untilReady();
-        assertThat(w.said(issue, ":bell:").get(0).body).contains("on the base branch too", "`unit`");
+        assertThat(w.said(issue, ":bell:").get(0).body).contains("on the base branch too", "`CI / unit`");
         assertThat(w.ran("dev", "fixing")).isEmpty();
     }
 
@@ -167,7 +167,7 @@ class CheckGateTest extends ReviewStory {
     @Test
     void aTokenThatCannotReadChecksSaysSoInThePing() {
         w.fail(
-                request -> request.path().endsWith("/check-runs"),
+                request -> request.path().matches(".*/(check-runs|actions/runs)"),
                 Fault.of(403, "Resource not accessible by personal access token"));
         untilReady();
         assertThat(w.said(issue, ":bell:").get(0).body).contains("checks were not read");
