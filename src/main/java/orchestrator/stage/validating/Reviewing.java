@@ -135,8 +135,7 @@ record Reviewing(Pass pass) {
         var lacking = declaration instanceof Declaration.Unusable unusable
                 ? unusable.why()
                 : "its verification is of another commit or older evidence, or cannot be posted";
-        if (declaration instanceof Declaration.Executed executed
-                && executed.commit().equals(subject.sha())) {
+        if (declaration instanceof Declaration.Executed executed && executed.ranOn(subject.sha())) {
             evidence = file.mint(subject, subject.sha(), Evidence.Source.REVIEWER_REPORTED, executed.commands(), null);
         } else if (declaration instanceof Declaration.Reused reused) {
             evidence = file.of(subject).filter(current -> reused.digest().equals(current.content()));

@@ -39,7 +39,7 @@ public record Manifest(JsonNode json) {
         }
         require(blocks.size() == 1, "expected exactly one " + fence + " block, found " + blocks.size());
         require(
-                reply.substring(blocks.get(0).end()).isBlank(),
+                Markup.onlyCloses(reply.substring(blocks.get(0).end())),
                 fence + " must be the final block; found content after the closing fence");
         try {
             var json = Json.MAPPER.readTree(blocks.get(0).group(1));

@@ -57,8 +57,10 @@ class ManifestTest {
                 .isEmpty();
         assertThatThrownBy(() -> read(block("{}") + block("{}")))
                 .hasMessage("expected exactly one orchestrator-manifest block, found 2");
-        assertThatThrownBy(() -> read(block("{}") + "Thanks!"))
+        assertThatThrownBy(() -> read(block("{}") + "Or should it be split?"))
                 .hasMessage("orchestrator-manifest must be the final block; found content after the closing fence");
+        assertThat(read(block("{\"decision\": \"single\"}") + "Thanks!").decision())
+                .isEqualTo("single");
         assertThat(read("So: ```" + FENCE + " \r\n\r\n{\"decision\": \"single\"}\r\n```\r\n ")
                         .decision())
                 .isEqualTo("single");

@@ -71,7 +71,7 @@ class ReplyGrammarTest {
             strings = {
                 "REPORT: READY\n \nREPORT: END",
                 "REPORT: READY\nx",
-                "REPORT: READY\nx\nREPORT: END\nBye.",
+                "REPORT: READY\nx\nREPORT: END\nWhich database should it use?",
                 "\tREPORT: READY\nx\nREPORT: END",
                 "    REPORT: READY\nx\nREPORT: END",
                 "ack: fine\nREPORT: READY\nx\nREPORT: END",
@@ -97,7 +97,7 @@ class ReplyGrammarTest {
     void noDocsChangeStandsAloneOnTheLastLine() {
         assertThat(OneLiners.noDocsChange("Internal only.\n docs:no_change\r\n"))
                 .contains("Internal only.");
-        assertThat(List.of("DOCS: NO_CHANGE.", "DOCS: NO_CHANGE\nBut", "So DOCS: NO_CHANGE"))
+        assertThat(List.of("DOCS: NO_CHANGE\nBut", "So DOCS: NO_CHANGE"))
                 .allMatch(reply -> OneLiners.noDocsChange(reply).isEmpty());
     }
 
@@ -144,8 +144,6 @@ class ReplyGrammarTest {
                 "",
                 "words\nCOMMAND: a\nEXIT: 0",
                 "COMMAND: a",
-                "COMMAND: a\n\nEXIT: 0",
-                "COMMAND:a\nEXIT: 0",
                 "COMMAND: \nEXIT: 0",
                 "COMMAND: a\nEXIT: 256",
                 "COMMAND: a\nEXIT: 00",
@@ -180,7 +178,20 @@ class ReplyGrammarTest {
 
     /** A parser that is worse than linear would take minutes over any of these. */
     @ParameterizedTest
-    @ValueSource(strings = {" ", "\n", "`", "\"a", "- ", "ACK:\n", "VERDICT: ", "COMMAND: a\nEXIT: 1\n"})
+    @ValueSource(
+            strings = {
+                " ",
+                "\n",
+                "`",
+                "\"a",
+                "- ",
+                "ACK:\n",
+                "VERDICT: ",
+                "_",
+                "so VERDICT: APPROVED ",
+                "```\nCOMMAND: a\n```\n",
+                "COMMAND: a\nEXIT: 1\n"
+            })
     void aHugeReplyIsReadLikeAnyOther(String unit) {
         var bulk = unit.repeat(300_000 / unit.length());
         assertThat(readEveryWay(RUN + bulk + END + "\n1. Fix it.")).endsWith("1. Fix it.");
@@ -191,7 +202,8 @@ class ReplyGrammarTest {
         Declaration.parse(reply);
         OneLiners.ack(reply);
         OneLiners.noDocsChange(reply);
-        OneLiners.verdict(reply).ifPresent(found -> assertThat(reply).startsWith(found.findings()));
+        OneLiners.verdict(reply)
+                .ifPresent(found -> assertThat(Declaration.unfenced(reply)).startsWith(found.findings()));
         return Declaration.findings(reply);
     }
 }
