@@ -14,6 +14,7 @@ import orchestrator.stage.guard.Endings;
 import orchestrator.stage.guard.Inheritance;
 import orchestrator.stage.guard.Limits;
 import orchestrator.stage.guard.MergeQueue;
+import orchestrator.stage.guard.Retargeted;
 import orchestrator.stage.guard.Seed;
 import orchestrator.stage.inreview.InReview;
 import orchestrator.stage.late.Adjudication;
@@ -41,6 +42,7 @@ final class Stages {
                 List.of(
                         new CommandHints(),
                         new MergeQueue(),
+                        new Retargeted(),
                         new Limits(),
                         new Seed(),
                         new HeldLabel(),

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +17,7 @@ import orchestrator.text.Text;
 import org.eclipse.jgit.errors.IncorrectObjectTypeException;
 import org.eclipse.jgit.errors.MissingObjectException;
 import org.eclipse.jgit.lib.ObjectId;
+import org.eclipse.jgit.lib.PersonIdent;
 import org.eclipse.jgit.lib.Ref;
 import org.eclipse.jgit.lib.Repository;
 import org.eclipse.jgit.revwalk.RevCommit;
@@ -28,7 +30,21 @@ public final class History {
     private final Repository repository;
 
     /** One commit. Its message is decoded for reading; rewriting one goes by its bytes. */
-    public record Commit(String id, String tree, List<String> parents, String message) {
+    public record Commit(
+            String id,
+            String tree,
+            List<String> parents,
+            String message,
+            String authorEmail,
+            Instant authoredAt,
+            String committerEmail) {
+        /** Whether one is a copy of the other, as a rebase, an amend or a cherry-pick makes. */
+        public boolean sameOrigin(Commit other) {
+            return authorEmail.equals(other.authorEmail)
+                    && authoredAt.equals(other.authoredAt)
+                    && subject().equals(other.subject());
+        }
+
         public String subject() {
             return Text.trim(message.lines().findFirst().orElse(""));
         }
@@ -132,10 +148,16 @@ public final class History {
     }
 
     private static Commit described(RevCommit commit) {
+        var author = Optional.ofNullable(commit.getAuthorIdent());
         return new Commit(
                 commit.name(),
                 commit.getTree().name(),
                 Arrays.stream(commit.getParents()).map(RevCommit::name).toList(),
-                commit.getFullMessage());
+                commit.getFullMessage(),
+                author.map(PersonIdent::getEmailAddress).orElse(""),
+                author.map(PersonIdent::getWhenAsInstant).orElse(Instant.EPOCH),
+                Optional.ofNullable(commit.getCommitterIdent())
+                        .map(PersonIdent::getEmailAddress)
+                        .orElse(""));
     }
 }

@@ -13,8 +13,9 @@ import orchestrator.text.Text;
 final class Rebasing {
     private Rebasing() {}
 
-    static Rebase run(Git git, String onto, Supplier<String> head) {
-        var result = git.command("rebase", "--quiet", "--no-fork-point", onto).run();
+    static Rebase run(Git git, String onto, String upstream, Supplier<String> head) {
+        var result = git.command("rebase", "--quiet", "--no-fork-point", "--onto", onto, upstream)
+                .run();
         if (result.ok()) {
             return new Rebase.Clean(head.get());
         }
@@ -32,7 +33,7 @@ final class Rebasing {
     }
 
     /** Rebases in a scratch checkout that holds only the attribute files. No ref moves, so a crash leaves nothing to undo. */
-    static Rebase trial(Clone clone, String head, String onto) {
+    static Rebase trial(Clone clone, String head, String onto, String upstream) {
         var history = clone.history();
         if (history.contains(onto, head)) {
             return new Rebase.Clean(onto);
@@ -48,8 +49,9 @@ final class Rebasing {
             var rebase = run(
                     git,
                     onto,
+                    upstream,
                     () -> Disk.read(dir.resolve("HEAD")).orElseThrow().strip());
-            boolean hasMerges = history.between(onto, head).stream()
+            boolean hasMerges = history.between(upstream, head).stream()
                     .anyMatch(commit -> commit.parents().size() > 1);
             return hasMerges
                             && rebase instanceof Rebase.Clean clean

@@ -131,12 +131,21 @@ public final class Worktree {
 
     /** Rebases the branch itself. A conflict is left open, for the developer. */
     public Rebase rebase(String onto) {
-        return Rebasing.run(git(), onto, this::head);
+        return rebase(onto, onto);
+    }
+
+    /** The same, leaving behind the commits that the upstream has. */
+    public Rebase rebase(String onto, String upstream) {
+        return Rebasing.run(git(), onto, upstream, this::head);
     }
 
     /** Finds out what a rebase of HEAD would give. Neither the checkout nor its branch is touched. */
     public Rebase trial(String onto) {
-        return Rebasing.trial(clone, head(), onto);
+        return trial(onto, onto);
+    }
+
+    public Rebase trial(String onto, String upstream) {
+        return Rebasing.trial(clone, head(), onto, upstream);
     }
 
     /** Something to know of this checkout, kept only as long as it is. */

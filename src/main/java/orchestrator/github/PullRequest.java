@@ -7,6 +7,7 @@ import orchestrator.text.Json;
 /**
  * A pull request.
  *
+ * @param base the branch that it is to be merged into, which a person can change
  * @param head the commit at its tip
  * @param fork whether its branch lives in another repository
  * @param mergeable empty while GitHub is working it out
@@ -16,6 +17,7 @@ public record PullRequest(
         int number,
         State state,
         String body,
+        String base,
         String branch,
         String head,
         boolean fork,
@@ -52,6 +54,7 @@ public record PullRequest(
                 json.required("number").asInt(),
                 json.required("state").asText().equals("closed") ? closed : State.OPEN,
                 Json.text(json, "body"),
+                Json.text(json.path("base"), "ref"),
                 Json.text(head, "ref"),
                 Json.text(head, "sha"),
                 !head.path("repo")
@@ -73,6 +76,7 @@ public record PullRequest(
                 number,
                 state,
                 body,
+                base,
                 branch,
                 pushed,
                 fork,

@@ -137,7 +137,13 @@ public final class Documenting implements Stage {
                         .get(Keys.APPROVED)
                         .map(approved -> !approved.sha().equals(head))
                         .orElseGet(() -> pass.checkouts().position() == Checkouts.Position.BEHIND);
-        return foreign || pass.checkouts().position() == Checkouts.Position.DIVERGED
+        var position = pass.checkouts().position();
+        if (foreign && (position == Checkouts.Position.BEHIND || position == Checkouts.Position.LEVEL)) {
+            pass.state().unpark();
+            Approval.withdraw(pass.state());
+            return Optional.of(Step.none().moveTo(Label.VALIDATING));
+        }
+        return foreign || position == Checkouts.Position.DIVERGED
                 ? Optional.of(pass.parks()
                         .park(
                                 Park.DIVERGED_BRANCH,

@@ -27,8 +27,19 @@ public final class Markers {
         return text.contains(COMMENT) ? text : text + "\n\n" + COMMENT;
     }
 
+    /** Whether the writer put the marker there. "Quote reply" copies hidden markers too, behind a ">". */
+    public static boolean unquotedIn(String body, String marker) {
+        return body.lines()
+                .anyMatch(line -> line.contains(marker) && !line.stripLeading().startsWith(">"));
+    }
+
     /** The text of one of our comments, as a person sees it. */
     public static String stripped(String body) {
-        return Text.trim(body.replaceAll("<!--orchestrator-[^>\\n]{0,600}-->", ""));
+        return Text.trim(without(body));
+    }
+
+    /** The text with no marker in it, and otherwise as it was. */
+    public static String without(String body) {
+        return body.replaceAll("<!--orchestrator-[^>\\n]{0,600}-->", "");
     }
 }

@@ -1,6 +1,7 @@
 package orchestrator.workflow;
 
 import java.util.Optional;
+import orchestrator.git.FormerBases;
 import orchestrator.git.GitFailure;
 import orchestrator.git.Worktree;
 import orchestrator.github.PullRequest;
@@ -44,7 +45,9 @@ public record Checkouts(Pass pass) {
 
     /** The tip of the base branch, fetched. */
     public String base() {
-        return pass.project().git().remote().obtain(pass.project().target().baseBranch(), pass.baseTip());
+        var tip = pass.project().git().remote().obtain(pass.project().target().baseBranch(), pass.baseTip());
+        new FormerBases(pass.project().git()).saw(tip);
+        return tip;
     }
 
     /** The pull request's head, fetched. */
@@ -131,7 +134,7 @@ public record Checkouts(Pass pass) {
     }
 
     /** A base that can't be fetched is the size gate's to count and report, so until then the last one known will do. */
-    private String newestBase() {
+    String newestBase() {
         try {
             return base();
         } catch (GitFailure e) {

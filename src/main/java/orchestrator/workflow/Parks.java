@@ -142,6 +142,7 @@ public final class Parks {
             // Words stay unread, so that the stage finds them and takes them to its agent.
             input.leadingControls().markRead(state);
             state.unpark();
+            pass.conversation().deliver(input);
             return stage.get();
         }
         return lift == Park.Lift.RETRY && !state.is(Keys.NEEDS_SIGN_IN) ? retry(stage) : Step.none();

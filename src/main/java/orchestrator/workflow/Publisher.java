@@ -48,7 +48,14 @@ public record Publisher(Pass pass) {
     }
 
     private Optional<Step> unproved(Candidate candidate) {
-        return damagedRecord(candidate).or(() -> movedCheckout(candidate)).or(() -> movedRemote(candidate));
+        return damagedRecord(candidate)
+                .or(() -> movedCheckout(candidate))
+                .or(() -> movedRemote(candidate))
+                .or(() -> lostOrRevived(candidate));
+    }
+
+    private Optional<Step> lostOrRevived(Candidate candidate) {
+        return new PeoplesCommits(pass).refuseLoss(candidate).or(() -> new ForkPoint(pass).refuseReturn(candidate));
     }
 
     private Optional<Step> damagedRecord(Candidate candidate) {
@@ -152,7 +159,9 @@ public record Publisher(Pass pass) {
                 candidate.checkout(),
                 openPull().map(PullRequest::number).orElse(0),
                 candidate.refusal());
-        return Step.none().then(candidate.onApproval() ? Provided.unchanged(pass, push) : push);
+        return Step.none()
+                .then(candidate.onApproval() ? Provided.unchanged(pass, push) : push)
+                .pin(new ForkPoint(pass).noting(candidate));
     }
 
     private Optional<PullRequest> openPull() {

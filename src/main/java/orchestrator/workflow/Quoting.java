@@ -4,7 +4,9 @@ import static java.util.stream.Collectors.joining;
 
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import orchestrator.config.Secrets;
+import orchestrator.git.History;
 import orchestrator.text.Text;
 
 /** Makes text from agents and tools safe to post: no secret, no marker, no mention, no command, and of bounded size. */
@@ -33,6 +35,14 @@ public record Quoting(Secrets secrets) {
 
     public String code(String text) {
         return Text.code(Text.head(inert(text), 500));
+    }
+
+    /** The first few commits as a list, each with its subject. */
+    String commits(List<History.Commit> commits) {
+        return commits.stream()
+                .limit(10)
+                .map(commit -> "- " + commit.id() + " " + code(Text.head(commit.subject(), 100)))
+                .collect(Collectors.joining("\n"));
     }
 
     public String paths(List<String> paths) {

@@ -13,6 +13,7 @@ import orchestrator.workflow.Candidate;
 import orchestrator.workflow.Checkouts;
 import orchestrator.workflow.Conflicts;
 import orchestrator.workflow.FixRound;
+import orchestrator.workflow.ForkPoint;
 import orchestrator.workflow.Guard;
 import orchestrator.workflow.Pass;
 import orchestrator.workflow.Step;
@@ -59,7 +60,7 @@ public final class BaseRefresh implements Guard {
     static Optional<Step> follow(Pass pass, int nth) {
         var checkouts = pass.checkouts();
         return peopleAreWaiting(pass)
-                        || pass.history().contains(checkouts.pullHead(), checkouts.base())
+                        || new ForkPoint(pass).upToDate(checkouts.pullHead())
                         || checkouts.worktree().checkedOutElsewhere()
                         || checkouts.catchUp() != Checkouts.Position.LEVEL
                         || !clean(checkouts.open())
@@ -107,12 +108,13 @@ public final class BaseRefresh implements Guard {
         var base = pass.checkouts().base();
         var worktree = pass.checkouts().open();
         var head = worktree.head();
-        if (!pass.history().contains(head, base)
+        var fork = new ForkPoint(pass);
+        if (!fork.upToDate(head)
                 && !pass.state().holds(Late.EXEMPT, head)
                 && !worktree.note(STUCK).equals(Optional.of(head + base))
                 && !worktree.checkedOutElsewhere()
                 && clean(worktree)
-                && !(worktree.trial(base) instanceof Worktree.Rebase.Clean rebased
+                && !(worktree.trial(base, fork.upstream(head)) instanceof Worktree.Rebase.Clean rebased
                         && worktree.move(head, rebased.commit()))) {
             worktree.note(STUCK, head + base);
         }
@@ -138,7 +140,7 @@ public final class BaseRefresh implements Guard {
         var head = pass.pull().head();
         var base = pass.checkouts().base();
         pass.state().unparkPing();
-        var rebase = pass.checkouts().open().trial(base);
+        var rebase = pass.checkouts().open().trial(base, new ForkPoint(pass).upstream(head));
         pass.checkouts().confirmPull();
         if (rebase instanceof Worktree.Rebase.Clean clean && !clean.commit().equals(base)) {
             return publish(pass, new LandedRebase.Landing(head, clean.commit(), base, nth));

@@ -14,7 +14,6 @@ import orchestrator.state.late.Late;
 import orchestrator.workflow.Guard;
 import orchestrator.workflow.Pass;
 import orchestrator.workflow.Step;
-import orchestrator.workflow.conversation.Surface;
 import orchestrator.workflow.effect.PostComment;
 import orchestrator.workflow.effect.ResumeRebase;
 import orchestrator.workflow.report.RewriteDebts;
@@ -66,7 +65,7 @@ public final class LandedRebase implements Guard {
     }
 
     private static boolean answered(Pass pass) {
-        var input = pass.conversation().unread(Surface.ISSUE);
+        var input = pass.conversation().replies();
         if (!input.hasWords() && !input.hasContinue()) {
             return false;
         }

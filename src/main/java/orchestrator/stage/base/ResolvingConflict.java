@@ -15,6 +15,7 @@ import orchestrator.state.Keys;
 import orchestrator.state.Park;
 import orchestrator.text.Text;
 import orchestrator.workflow.Candidate;
+import orchestrator.workflow.ForkPoint;
 import orchestrator.workflow.Pass;
 import orchestrator.workflow.Run;
 import orchestrator.workflow.Stage;
@@ -223,14 +224,15 @@ public final class ResolvingConflict implements Stage {
     private static Step rebase(Pass pass, String head) {
         var base = pass.checkouts().base();
         var worktree = pass.checkouts().open();
-        var rebase = pass.history().contains(head, base) ? new Worktree.Rebase.Clean(head) : worktree.trial(base);
+        var fork = new ForkPoint(pass);
+        var rebase = fork.upToDate(head) ? new Worktree.Rebase.Clean(head) : worktree.trial(base, fork.upstream(head));
         if (rebase instanceof Worktree.Rebase.Conflicted) {
             if (!pass.state().holds(Keys.CONFLICT_FROM, head)) {
                 // Pinned before the branch is touched, so that a later pass knows which head the checkout may replace.
                 Placement.begin(pass);
                 return Step.none().again();
             }
-            rebase = worktree.rebase(base);
+            rebase = worktree.rebase(base, fork.upstream(head));
         }
         var facts = pass.facts(head);
         if (rebase instanceof Worktree.Rebase.Conflicted conflicted) {

@@ -119,7 +119,7 @@ record FixRequests(Pass pass) {
                                 "comments", Text.blockquote(comments),
                                 "edit", edited ? pass.prompts().render("parts/edited") : "",
                                 "outdated", outdated ? pass.prompts().render("parts/outdated-report") : ""),
-                        new Quoted(upTo, quoted.requirements()));
+                        new Quoted(upTo, quoted.ids(), quoted.requirements()));
     }
 
     private Optional<String> checksText() {

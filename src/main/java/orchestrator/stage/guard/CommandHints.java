@@ -1,7 +1,6 @@
 package orchestrator.stage.guard;
 
 import java.util.Optional;
-import java.util.stream.Stream;
 import orchestrator.github.Comment;
 import orchestrator.state.Label;
 import orchestrator.state.Markers;
@@ -35,14 +34,7 @@ public final class CommandHints implements Guard {
                                         : pass.pull().number(),
                                 item.comment(),
                                 text)));
-        var quotes = pass.conversation().mistakenForOurs().stream()
-                .map(
-                        comment -> new Hint(
-                                pass.number(),
-                                comment,
-                                "Your reply quotes my hidden marker, so I can't tell it from my own comments. Please post it again without the quote."));
-        return Stream.concat(commands, quotes)
-                .filter(hint -> pass.said(hint.on, hint.receipt()).isEmpty())
+        return commands.filter(hint -> pass.said(hint.on, hint.receipt()).isEmpty())
                 .findFirst()
                 .map(hint -> PostComment.once(pass, hint.on, ":information_source: " + hint.text, hint.receipt())
                         .again());

@@ -69,9 +69,10 @@ public final class Inheritance implements Guard {
                             "Check that the pull request holds the work, then reply `/orchestrator continue`. I will put the checkout on the pull request's head and carry on.\n\n"
                                     + receipt));
         }
-        var input = pass.conversation().unread(Surface.ISSUE);
+        var input = pass.conversation().replies();
         if (input.items().stream()
-                .noneMatch(item -> item.comment().id() > notice.get().id())) {
+                .noneMatch(item -> item.surface() != Surface.ISSUE
+                        || item.comment().id() > notice.get().id())) {
             return Optional.of(Step.none());
         }
         input.leadingControls().markRead(state);

@@ -73,10 +73,11 @@ public final class Limits implements Guard {
     private static Step setup(Pass pass) {
         var state = pass.state();
         long before = state.mark(Commands.SETUP_FAILED_AFTER);
-        var input = pass.conversation().unread(Surface.ISSUE);
+        var input = pass.conversation().replies();
         var since = new Input(
                 input.items().stream()
-                        .filter(item -> item.comment().id() > before)
+                        .filter(item -> item.surface() != Surface.ISSUE
+                                || item.comment().id() > before)
                         .toList(),
                 "");
         if (!since.hasWords() && !since.hasContinue()) {
@@ -91,12 +92,13 @@ public final class Limits implements Guard {
     }
 
     private static Step retries(Pass pass) {
-        var input = pass.conversation().unread(Surface.ISSUE);
+        var input = pass.conversation().replies();
         if (!input.hasContinue()) {
             return Step.none().emit(new Event.RetryCap(Event.Phase.STANDING));
         }
         // The words beside the command reach the new session in its prompt.
-        input.quoted().commentsOnly().markRead(pass.state());
+        pass.conversation().unread(Surface.ISSUE).quoted().commentsOnly().markRead(pass.state());
+        input.leadingControls().markRead(pass.state());
         new Budgets(pass).grantRetry();
         pass.state().unpark();
         (pass.wears(Label.IMPLEMENTING) ? Seat.DEVELOPER : Seat.DECOMPOSER).dropSession(pass);
@@ -146,7 +148,7 @@ public final class Limits implements Guard {
 
     /** The last unread comment with the command, unless it has had its answer. */
     private static Optional<Grant> request(Pass pass, OperatorCommand command) {
-        return pass.conversation().unread(Surface.ISSUE).with(command).stream()
+        return pass.conversation().replies().with(command).stream()
                 .reduce((earlier, later) -> later)
                 .map(comment -> new Grant(
                         pass, command, comment, command.in(comment.body()).orElseThrow()))
@@ -176,8 +178,8 @@ public final class Limits implements Guard {
         /** What people said to the park that comes back stays unread, for the run that it was meant to start. */
         Step grant(String text) {
             var state = pass.state();
+            var input = pass.conversation().replies();
             release(state);
-            var input = pass.conversation().unread(Surface.ISSUE);
             (state.parked() ? input.leading(item -> command.bare(item.comment().body())) : input.leadingControls())
                     .markRead(state);
             return answer(":heavy_plus_sign: " + text, "granted").again();

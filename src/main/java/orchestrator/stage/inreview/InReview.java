@@ -1,6 +1,7 @@
 package orchestrator.stage.inreview;
 
 import java.util.Optional;
+import java.util.stream.Stream;
 import orchestrator.state.Keys;
 import orchestrator.state.Label;
 import orchestrator.workflow.Delivery;
@@ -32,9 +33,14 @@ public final class InReview implements Stage {
             new FixRound(pass).remember(feedback.words());
             return toFixing(pass);
         }
-        return conversation.drifted()
-                ? pass.developer().onDrift(pass.pull().number(), feedback)
-                : new Readiness(pass).next();
+        if (conversation.drifted()) {
+            return pass.developer().onDrift(pass.pull().number(), feedback);
+        }
+        if (pushedByAPerson(pass)) {
+            Approval.withdraw(state);
+            return handBack(pass);
+        }
+        return new Readiness(pass).next();
     }
 
     @Override
@@ -52,6 +58,15 @@ public final class InReview implements Stage {
         pass.state().clear(Keys.FIX_FINDINGS);
         pass.state().set(Keys.FIX_ASKED_AT, pass.now());
         return Step.none().moveTo(Label.FIXING);
+    }
+
+    /** Such as a suggestion that they committed. No reviewer has seen that head. */
+    private static boolean pushedByAPerson(Pass pass) {
+        var state = pass.state();
+        var head = pass.pull().head();
+        return state.has(Keys.REPORT)
+                && state.has(Keys.DOCS_CHECKED)
+                && Stream.of(Keys.PUSHED, Keys.DOCS_CHECKED, Keys.PINGED).noneMatch(key -> state.holds(key, head));
     }
 
     private static Step handBack(Pass pass) {

@@ -17,7 +17,6 @@ import orchestrator.workflow.Candidate;
 import orchestrator.workflow.Pass;
 import orchestrator.workflow.Step;
 import orchestrator.workflow.conversation.OperatorCommand;
-import orchestrator.workflow.conversation.Surface;
 import orchestrator.workflow.effect.HoldPull;
 import orchestrator.workflow.effect.PostComment;
 import orchestrator.workflow.effect.ProveOpen;
@@ -54,7 +53,7 @@ record Authorizing(Pass pass, LateCycle cycle) {
     static Step onCommand(
             Pass pass, String commit, String refusal, Supplier<Late.Frozen> measurement, Supplier<Step> onward) {
         var state = pass.state();
-        var input = pass.conversation().unread(Surface.ISSUE);
+        var input = pass.conversation().replies();
         var command = OperatorCommand.AUTHORIZE_OVERSIZED;
         var asked = input.with(command);
         if (asked.isEmpty() && !input.hasContinue()) {

@@ -91,7 +91,7 @@ record Guidance(Pass pass, LateCycle cycle) {
 
     /** Marks comments read, and leaves the requirements for the developer to settle. */
     static Quoted quoted(Input input) {
-        return new Quoted(input.quoted().upTo(), "");
+        return input.quoted().commentsOnly();
     }
 
     /** Once a split has begun the work is its children's. An edit is left for the umbrella to find. */

@@ -14,6 +14,7 @@ import orchestrator.state.Subject;
 import orchestrator.state.Verdict;
 import orchestrator.workflow.Candidate;
 import orchestrator.workflow.Commands;
+import orchestrator.workflow.ForkPoint;
 import orchestrator.workflow.Pass;
 import orchestrator.workflow.Seat;
 import orchestrator.workflow.Step;
@@ -124,7 +125,7 @@ record Approving(Pass pass) {
 
     private Step squash(Evidence reviewed, List<Evidence.Ran> gateRun) {
         var head = reviewed.sha();
-        var base = pass.checkouts().base();
+        var base = new ForkPoint(pass).upstream(head);
         var commits = pass.history().between(base, head);
         var squashed =
                 pass.setting(Setting.SQUASH_ON_APPROVAL) && !commits.isEmpty() ? collapse(head, base, commits) : head;

@@ -6,6 +6,7 @@ import orchestrator.agent.Ending;
 import orchestrator.state.Keys;
 import orchestrator.state.PostedReport;
 import orchestrator.state.SavedReport;
+import orchestrator.workflow.Checkouts;
 import orchestrator.workflow.Delivery;
 import orchestrator.workflow.Pass;
 import orchestrator.workflow.Run;
@@ -13,6 +14,7 @@ import orchestrator.workflow.Step;
 import orchestrator.workflow.Task;
 import orchestrator.workflow.conversation.Quoted;
 import orchestrator.workflow.reply.ReportReply;
+import orchestrator.workflow.report.Approval;
 
 /** No reviewer runs until the pull request's head has an intact report, written for today's requirements. */
 record ReportHold(Pass pass, Delivery delivery) {
@@ -39,7 +41,11 @@ record ReportHold(Pass pass, Delivery delivery) {
                             : "No report covers the newest commits.");
         }
         if (!weRewrote(head)) {
-            return Optional.empty();
+            if (!overtaken(head)) {
+                return Optional.empty();
+            }
+            Approval.withdraw(pass.state());
+            return reports.parkIfUntidy().or(() -> Optional.of(refresh(head)));
         }
         return pass.state().holds(Keys.PUSHED, head)
                 ? reports.parkIfUntidy().or(() -> Optional.of(refresh(head)))
@@ -92,6 +98,17 @@ record ReportHold(Pass pass, Delivery delivery) {
                         ? Optional.of(pass.developer().parkOn(run))
                         : reports.save(reply, run).map(delivery::unreported))
                 .orElseGet(() -> reports.publish(run.headAfter()).goOn(pass));
+    }
+
+    /** Whether a person's push, and perhaps our rebase of it, stands between a sound report and the head. */
+    private boolean overtaken(String head) {
+        return pass.state()
+                        .get(Keys.REPORT)
+                        .filter(report -> pass.state().holds(Keys.PULL, report.pr())
+                                && !report.sha().equals(head)
+                                && sound(report))
+                        .isPresent()
+                && pass.checkouts().position() == Checkouts.Position.LEVEL;
     }
 
     /** Whether only our own rebase, squash or docs commit stands between the report and the head. */

@@ -51,7 +51,7 @@ public final class Conversation {
     /** The issue's comments that count as requirements, or as commands. */
     public List<Comment> counted() {
         return on(Surface.ISSUE)
-                .filter(comment -> !comment.author().bot() && !comment.body().contains(PinnedCodec.OPENING))
+                .filter(comment -> !comment.author().bot() && !Markers.unquotedIn(comment.body(), PinnedCodec.OPENING))
                 .toList();
     }
 
@@ -75,7 +75,7 @@ public final class Conversation {
         } else if (now.are(baseline)) {
             state.set(Keys.REQUIREMENTS, baseline);
         }
-        return !now.are(baseline);
+        return !now.are(baseline) || (new PullReplies(pass).undelivered() && !takesFeedback());
     }
 
     /** The same, except that on a parked issue new comments are the reply to its park and no drift. */
@@ -89,15 +89,26 @@ public final class Conversation {
 
     /** What is unread on the issue, and on its pull request too in the stages that take feedback. */
     public Input unread() {
-        return pass.wears(Label.IN_REVIEW, Label.FIXING) && state.has(Keys.PULL)
-                ? unread(Surface.values())
-                : unread(Surface.ISSUE);
+        return takesFeedback() ? unread(Surface.values()) : replies();
+    }
+
+    /** What is unread on the issue, and on its pull request too once someone has answered a park there. */
+    public Input replies() {
+        var onPull = new PullReplies(pass);
+        return onPull.undelivered() || onPull.given() ? unread(Surface.values()) : unread(Surface.ISSUE);
+    }
+
+    /** Words that lift a park from the pull request go to the developer as a change of requirements, like the issue's. */
+    public void deliver(Input reply) {
+        if (!takesFeedback() && reply.words().stream().anyMatch(item -> item.surface() != Surface.ISSUE)) {
+            state.set(PullReplies.UNDELIVERED, true);
+        }
     }
 
     public Input unread(Surface... surfaces) {
         var items = Arrays.stream(surfaces).flatMap(surface -> {
-            long read = read(surface);
-            return items(surface, comment -> comment.id() > read);
+            var read = read(surface);
+            return items(surface, comment -> !read.has(comment.id()));
         });
         return new Input(
                 items.sorted(Comparator.comparing(item -> item.comment().createdAt()))
@@ -203,22 +214,18 @@ public final class Conversation {
                 .map(text -> Text.trim(text.substring(mentions.length())));
     }
 
-    /** Unread replies that quote a comment of ours together with its marker, and so can't be told from ours. */
-    public List<Comment> mistakenForOurs() {
-        return pass.thread(pass.number()).stream()
-                .filter(comment -> comment.id() > read(Surface.ISSUE) && !ownIds.contains(comment.id()))
-                .filter(comment -> trusts(comment.author()) && !comment.author().bot())
-                .filter(comment ->
-                        comment.body().lines().anyMatch(line -> line.startsWith(">") && line.contains(Markers.COMMENT)))
-                .toList();
-    }
-
     static long issueReadAsFeedback(PinnedState state) {
         return Math.min(state.get(ISSUE_READ_AS_FEEDBACK).orElse(Long.MAX_VALUE), state.mark(Keys.PULL_READ));
     }
 
-    private long read(Surface surface) {
-        return Math.max(state.mark(surface.watermark()), surface == Surface.ISSUE ? issueReadAsFeedback(state) : 0);
+    private boolean takesFeedback() {
+        return pass.wears(Label.IN_REVIEW, Label.FIXING) && state.has(Keys.PULL);
+    }
+
+    private ReadIds read(Surface surface) {
+        return surface == Surface.ISSUE
+                ? new ReadIds(Math.max(state.mark(Keys.ISSUE_READ), issueReadAsFeedback(state)), List.of())
+                : ReadIds.of(surface, state);
     }
 
     private Stream<Comment> on(Surface surface) {
@@ -239,7 +246,7 @@ public final class Conversation {
     /** Never by login alone, since the token may be that of the person who replies. */
     private boolean ours(Comment comment) {
         return ownIds.contains(comment.id())
-                || comment.body().contains(Markers.COMMENT)
+                || Markers.unquotedIn(comment.body(), Markers.COMMENT)
                 || (pass.project().github().wrote(comment.author()) && PinnedCodec.isPinned(comment.body()));
     }
 

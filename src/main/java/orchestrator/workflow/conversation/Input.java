@@ -3,11 +3,11 @@ package orchestrator.workflow.conversation;
 import static java.util.stream.Collectors.joining;
 
 import java.util.List;
-import java.util.Map;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import orchestrator.github.Comment;
+import orchestrator.state.Markers;
 import orchestrator.text.Text;
 
 /**
@@ -59,7 +59,7 @@ public record Input(List<Item> items, String requirements) {
 
     /** What is settled once an agent has been shown all of this. */
     public Quoted quoted() {
-        return new Quoted(highest(items), requirements);
+        return quoting(items, requirements);
     }
 
     /** The commands and bare retries that come before any words, which need no agent to be read. */
@@ -69,7 +69,7 @@ public record Input(List<Item> items, String requirements) {
 
     /** The comments that come before the first that does not match. */
     public Quoted leading(Predicate<Item> wanted) {
-        return new Quoted(highest(items.stream().takeWhile(wanted).toList()), "");
+        return quoting(items.stream().takeWhile(wanted).toList(), "");
     }
 
     /** The words, whole, for a prompt. */
@@ -81,11 +81,16 @@ public record Input(List<Item> items, String requirements) {
         return items.stream()
                 .map(item -> "@" + item.comment.author().login()
                         + (item.comment.place().isEmpty() ? "" : " (on " + item.comment.place() + ")") + ": "
-                        + item.comment.body())
+                        + Markers.without(item.comment.body()))
                 .collect(joining("\n\n"));
     }
 
-    private static Map<Surface, Long> highest(List<Item> items) {
-        return items.stream().collect(Collectors.toMap(Item::surface, item -> item.comment.id(), Math::max));
+    private static Quoted quoting(List<Item> items, String requirements) {
+        return new Quoted(
+                items.stream().collect(Collectors.toMap(Item::surface, item -> item.comment.id(), Math::max)),
+                items.stream()
+                        .collect(Collectors.groupingBy(
+                                Item::surface, Collectors.mapping(item -> item.comment.id(), Collectors.toList()))),
+                requirements);
     }
 }

@@ -3,7 +3,6 @@ package orchestrator.stage.base;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
 import orchestrator.state.Keys;
 import orchestrator.state.Subject;
 import orchestrator.text.Disk;
@@ -12,7 +11,6 @@ import orchestrator.world.World;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class EvidenceProofTest {
@@ -114,13 +112,8 @@ class EvidenceProofTest {
     }
 
     @ParameterizedTest
-    @CsvSource({
-        "a carry of that report, true",
-        "a carry of an older report, false",
-        "a carry to another tree, false",
-        "equal trees alone, false"
-    })
-    void aReportOfTheCommitBeforeASquashEarnsARefreshOnlyOn(String proof, boolean refreshed) {
+    @ValueSource(strings = {"a carry to another tree", "equal trees alone"})
+    void aReportOfTheCommitBeforeASquashEarnsARefreshOn(String proof) {
         var squashed = pr.sh((proof.contains("another tree") ? "echo more >> shared.txt; " : "")
                 + "git commit -qa --amend -m squashed; git rev-parse HEAD");
         var rebased = pr.sh("git commit -q --amend -m rebased; git rev-parse HEAD");
@@ -129,15 +122,13 @@ class EvidenceProofTest {
         if (proof.contains("carry")) {
             pr.settle(pr.evidence(subject, squashed, 1));
         }
-        if (proof.contains("older")) {
-            pr.reviewed(pr.firstHead);
-        }
+
         pr.pin(Keys.PUSHED, rebased);
         pr.pin(Keys.REWRITE_DEBT, new Keys.RewriteDebt(pr.pull.number, pr.pull.branch, squashed, rebased));
         pr.interruptRuns();
         w.tick();
 
-        assertThat(w.runs).map(AgentRun::role).isEqualTo(refreshed ? List.of("dev") : List.of());
-        assertThat(pr.parkReason()).isEqualTo(refreshed ? "" : "report_undeliverable");
+        assertThat(w.runs).map(AgentRun::role).containsExactly("dev");
+        assertThat(pr.parkReason()).isEmpty();
     }
 }

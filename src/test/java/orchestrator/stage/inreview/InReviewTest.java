@@ -32,11 +32,8 @@ class InReviewTest extends ReviewStory {
         assertThat(pinned("last_action_comment_id").asLong()).isEqualTo(read);
 
         personPushes();
-        w.repo.review(pull(), "stranger", "APPROVED", "");
-        w.tick();
-        assertTickIsQuiet();
-        w.repo.review(pull(), World.MAINTAINER, "APPROVED", "");
         untilReady();
+        assertThat(w.ran("review")).hasSize(2);
         assertThat(w.said(issue, ":bell:")).hasSize(2);
     }
 
@@ -55,7 +52,7 @@ class InReviewTest extends ReviewStory {
         });
         w.until("the ping is due", changed::get);
         assertThat(w.said(issue, ":bell:")).isEmpty();
-        assertThat(w.stage(issue)).isEqualTo(change.equals("push") ? "in_review" : "validating");
+        assertThat(w.stage(issue)).isEqualTo("validating");
     }
 
     @Test

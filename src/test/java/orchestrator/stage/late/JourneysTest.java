@@ -126,7 +126,7 @@ class JourneysTest {
 
         assertThat(w.repo.refs()).containsOnlyKeys("refs/heads/main");
         assertThat(w.worktree(s.issue)).doesNotExist();
-        assertThat(new PersonsGit(w.clonePath()).run("for-each-ref", "refs/orchestrator"))
+        assertThat(new PersonsGit(w.clonePath()).run("for-each-ref", "refs/orchestrator/late-split"))
                 .isEmpty();
         assertThat(s.children())
                 .allSatisfy(child -> assertThat(w.said(child, "late-release")).hasSize(1));

@@ -198,7 +198,7 @@ class WaitingTest {
         w.relabel(lost, "workflow:ready");
         w.relabel(halfPointer, "workflow:decomposing");
         w.relabel(unlabelled);
-        w.reply(unlabelled, "Pick this up.");
+        w.reply(unlabelled, "/orchestrator start");
         Splits.pin(w, halfPointer, """
                 {"parent_number": 1, "late_ancestry_root_issue": 1, "late_ancestry_depth": 1, "late_ancestry_parent": 1,
                  "late_ancestry_cycle_id": 1, "late_ancestry_generation": 0, "late_ancestry_snapshot_ref": "%s"}""".formatted(Splits.SNAPSHOT));

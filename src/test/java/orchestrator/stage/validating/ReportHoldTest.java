@@ -28,11 +28,6 @@ class ReportHoldTest extends ReviewStory {
         w.reply(issue, "Write it again.");
         w.tick();
         var theirs = personPushes();
-        untilParked("report_undeliverable");
-        assertThat(w.said(issue, "is now at " + theirs)).hasSize(1);
-        assertThat(w.ran("review")).isEmpty();
-
-        w.reply(issue, "Cover my commit too.");
         untilStage("documenting");
         assertThat(last("review").prompt()).contains("revision 3", theirs);
     }
@@ -76,15 +71,6 @@ class ReportHoldTest extends ReviewStory {
                 "a report of the rebased squash",
                 () -> w.ran("dev", "validating").size() == 2);
         assertThat(w.said(issue, "@maintainer")).isEmpty();
-    }
-
-    @Test
-    void aRebaseOverSomeoneElsesCommitAsksAPerson() {
-        untilStage("in_review");
-        personPushes();
-        baseMoves();
-        untilParked("report_undeliverable");
-        assertThat(w.ran("dev", "validating")).isEmpty();
     }
 
     @ParameterizedTest

@@ -75,15 +75,13 @@ class ConversationTest {
         var issue = start(w, Reply.saying("Which?\n/orchestrator continue"), question());
         w.tick();
         var asked = w.said(issue, "Which?").get(0);
-        w.repo.comment(issue, LocalRepository.BOT, Text.blockquote(asked.body) + "\n\nThe first.");
-        w.tick(2);
+        w.tick();
         assertThat(w.runs).hasSize(1);
-        assertThat(w.said(issue, "without the quote")).hasSize(1);
 
         w.pin(issue, state -> state.put("dev_resume_count", 10));
-        w.repo.comment(issue, LocalRepository.BOT, "The first.");
+        w.repo.comment(issue, LocalRepository.BOT, Text.blockquote(asked.body) + "\n\nThe first.");
         w.tick(2);
         assertThat(w.runs).hasSize(2);
-        assertThat(last(w).prompt()).contains("@orchestrator-bot: The first.", "@orchestrator: :robot:");
+        assertThat(last(w).prompt()).contains("@orchestrator-bot: > ", "The first.", "@orchestrator: :robot:");
     }
 }
