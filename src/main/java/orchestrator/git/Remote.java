@@ -1,15 +1,11 @@
 package orchestrator.git;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.util.Base64;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import orchestrator.config.Setting;
 import orchestrator.config.Target;
 import orchestrator.text.Disk;
 import orchestrator.text.Text;
@@ -34,6 +30,7 @@ public final class Remote {
     private final Clone clone;
     private final Target target;
     private final Git bare;
+    private final GitServer server;
     private final ObjectStore objects;
     private final Object baseLock = new Object();
 
@@ -41,6 +38,7 @@ public final class Remote {
         this.clone = clone;
         this.target = target;
         this.bare = bare;
+        server = new GitServer(target);
         objects = new ObjectStore(clone);
     }
 
@@ -92,7 +90,7 @@ public final class Remote {
     /** The remote's refs that match a pattern, each with its commit. */
     public Map<String, String> list(String pattern) {
         var base = "refs/heads/" + target.baseBranch();
-        var refs = clone.inScratchRepository(git -> signed(git).run("ls-remote", url(), pattern, base))
+        var refs = clone.inScratchRepository(git -> server.output(git, "ls-remote", url(), pattern, base))
                 .lines()
                 .map(line -> line.split("\t", 2))
                 .collect(Collectors.toMap(fields -> fields[1], fields -> fields[0], (one, same) -> one, HashMap::new));
@@ -111,15 +109,14 @@ public final class Remote {
      * @param lease empty when the ref must not exist yet
      */
     public Push push(String ref, String commit, String lease) {
-        var result = clone.inScratchRepository(git -> signed(git)
-                .command(
-                        "push",
-                        "--porcelain",
-                        "--no-verify",
-                        "--force-with-lease=" + ref + ":" + lease,
-                        url(),
-                        commit + ":" + ref)
-                .run());
+        var result = clone.inScratchRepository(git -> server.run(
+                git,
+                "push",
+                "--porcelain",
+                "--no-verify",
+                "--force-with-lease=" + ref + ":" + lease,
+                url(),
+                commit + ":" + ref));
         var said = Text.tail(
                 Text.paragraphs(result.errors().strip(), result.output().strip()), 1500);
         if (result.ok()) {
@@ -158,16 +155,15 @@ public final class Remote {
         return clone.inScratchRepository(git -> {
             OwnDirectories.offer(git, knownTips());
             boolean shallow = objects.shallow();
-            var result = signed(git)
-                    .command(
-                            "fetch",
-                            shallow ? "--unshallow" : "--no-prune",
-                            "--quiet",
-                            "--no-tags",
-                            "--no-write-fetch-head",
-                            url(),
-                            "+" + remoteRef + ":refs/fetched")
-                    .run();
+            var result = server.run(
+                    git,
+                    "fetch",
+                    shallow ? "--unshallow" : "--no-prune",
+                    "--quiet",
+                    "--no-tags",
+                    "--no-write-fetch-head",
+                    url(),
+                    "+" + remoteRef + ":refs/fetched");
             if (!result.ok()
                     && (!result.errors().contains("couldn't find remote ref")
                             || list(remoteRef).containsKey(remoteRef))) {
@@ -214,23 +210,14 @@ public final class Remote {
     }
 
     String server() {
-        return target.settings().get(Setting.GITHUB_SERVER_URL).toString();
+        return server.address();
     }
 
     String url() {
-        return server() + "/" + target.slug() + ".git";
-    }
-
-    /** The header is bound to our server's URL, and travels in the environment, never in argv or a file. */
-    public Git signed(Git git) {
-        return signed(git, Map.of());
+        return server.url();
     }
 
     Git signed(Git git, Map<String, String> otherSettings) {
-        var credentials = Base64.getEncoder()
-                .encodeToString(("x-access-token:" + target.token().value()).getBytes(UTF_8));
-        var settings = new HashMap<>(otherSettings);
-        settings.put("http." + server() + "/.extraHeader", "Authorization: Basic " + credentials);
-        return git.online().configured(settings);
+        return server.signed(git, otherSettings);
     }
 }

@@ -11,6 +11,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import orchestrator.text.Text;
@@ -97,5 +98,34 @@ class DotEnvTest {
                     assertThat(values.size() + found.size()).isEqualTo(silent ? 0 : 1);
                     assertThat(values.values()).allMatch(value -> line.contains(value) && !value.contains("\0"));
                 });
+    }
+
+    @Test
+    void aValueThatIsWrittenReadsBackAndLeavesTheRestAlone() {
+        qt().withFixedSeed(5)
+                .withExamples(300)
+                .forAll(
+                        lists().of(arbitrary().pick("a/b", "|", " ", "; ", " #", "'", "~", "é"))
+                                .ofSizeBetween(0, 6)
+                                .map(parts -> String.join("", parts)),
+                        arbitrary()
+                                .pick(
+                                        "",
+                                        "REPOS=",
+                                        "repos",
+                                        "export REPOS=\"x; y\" # noted",
+                                        "REPOS= # noted",
+                                        "# REPOS=old"),
+                        arbitrary().pick("\n", "\r\n", "\r"),
+                        arbitrary().pick("", "LAST=1"))
+                .checkAssert((value, line, end, last) -> {
+                    var before = "\ufeffFIRST=1" + end + line + end + last;
+                    var after = DotEnv.with(before, Setting.REPOS, value);
+                    var expected = new HashMap<>(DotEnv.parse(before, problems::add));
+                    expected.put("REPOS", value);
+                    assertThat(DotEnv.parse(after, problems::add)).isEqualTo(expected);
+                    assertThat(after.contains("# noted")).isEqualTo(line.contains("# noted"));
+                });
+        assertThat(problems).isEmpty();
     }
 }

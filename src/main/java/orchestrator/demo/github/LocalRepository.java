@@ -45,6 +45,7 @@ public final class LocalRepository {
     public final String slug;
     public final String base;
     public final PersonsGit git;
+    public final LocalRuleset ruleset;
     public final Set<String> labels = ConcurrentHashMap.newKeySet();
     public final Map<String, String> labelDescriptions = new ConcurrentHashMap<>();
     public volatile boolean archived;
@@ -71,6 +72,7 @@ public final class LocalRepository {
         this.clock = clock;
         checks = new LocalChecks(clock);
         git = new PersonsGit(Disk.unchecked(() -> Files.createDirectories(bare)));
+        ruleset = new LocalRuleset(git);
         git.run("init", "--quiet", "--bare", "--template=", "--initial-branch", base);
     }
 

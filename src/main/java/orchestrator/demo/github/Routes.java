@@ -117,7 +117,9 @@ record Routes(LocalRepository repository, String actor, Payloads payloads, Map<S
                         commit -> Json.object().put("sha", commit));
             case "/pulls/N/reviews" -> page(pull(id).reviews.stream(), payloads::review);
             case "/pulls/N/comments" -> page(pull(id).inlineComments.stream(), payloads::inlineComment);
-            case "/rules/branches/NAME" -> page(repository.protection.rules(name), rule -> rule);
+            case "/rules/branches/NAME" ->
+                page(Stream.concat(repository.protection.rules(name), repository.ruleset.rules()), rule -> rule);
+            case "/rulesets/N" -> Reply.of(repository.ruleset.json());
             case "/git/ref/NAME" ->
                 Reply.of(Json.tree(Map.of(
                         "object",
