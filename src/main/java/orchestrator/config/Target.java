@@ -30,7 +30,10 @@ public record Target(
     public Map<String, String> gitIdentity() {
         var app = token.app();
         var domain = "@users.noreply."
-                + settings.valid(Setting.GITHUB_SERVER_URL).map(URI::getHost).orElse("github.com");
+                + settings.valid(Setting.GITHUB_SERVER_URL)
+                        .map(URI::getHost)
+                        .filter(host -> host.matches(".*\\.\\p{Alpha}[\\w-]*"))
+                        .orElse("github.com");
         var name = chosenOr(Setting.AGENT_GIT_NAME, app.map(Credential.AppAccount::login));
         var email = chosenOr(
                 Setting.AGENT_GIT_EMAIL,

@@ -29,6 +29,8 @@ import orchestrator.demo.github.LocalGitHub;
 import orchestrator.demo.github.LocalRepository;
 import orchestrator.github.GitHubApp;
 import orchestrator.process.Threads;
+import orchestrator.state.PinnedCodec;
+import orchestrator.state.PinnedState;
 import orchestrator.text.Disk;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -164,7 +166,7 @@ class InitTest {
 
     @Test
     void aTokenIsSavedOnlyOnceItWorksAndNothingIsOverwritten() throws Exception {
-        repository("maintainer/widgets", "main");
+        var widgets = repository("maintainer/widgets", "main");
         github.tokenOwner = "maintainer";
         var mine = "\ufeff# mine\r\nREPOS=   # to be filled in\r\nREVIEW_AGENT=claude --model big\r\n";
         Disk.write(dotEnv, mine);
@@ -202,9 +204,13 @@ class InitTest {
         assertThat(new Running("init", "--app", "maintainer/widgets").ends(0))
                 .contains("FORMER_LOGIN=maintainer", "widgets pings: it writes as helper[bot]");
 
+        var live = widgets.openIssue("maintainer", "Live", "");
+        widgets.comment(live, "old-bot", PinnedCodec.render(new PinnedState()));
         app.permissions.put("contents", "read");
         assertThat(new Running("doctor").ends(1))
-                .contains("FAIL  maintainer/widgets App: its installation lacks contents: write");
+                .contains(
+                        "FAIL  maintainer/widgets App: its installation lacks contents: write",
+                        "set FORMER_LOGIN=old-bot");
     }
 
     @Test
@@ -212,6 +218,8 @@ class InitTest {
         github.apps.organizations.add("acme");
         assertThat(new Running("init", "widgets").ends(2)).contains("OWNER/NAME");
         assertThat(new Running("init", "acme/widgets").ends(1)).contains("--allow");
+        assertThat(new Running("init", "acme/widgets").type(github.token).ends(1))
+                .doesNotContain(github.token);
         env.put("REPOS", "acme/other|/srv/other|main");
         assertThat(new Running("init", "acme/widgets").ends(1)).contains("REPOS is set in the environment");
         assertThat(github.apps.all).isEmpty();

@@ -46,7 +46,7 @@ class AppSignInTest {
                         .git
                         .run("log", "-1", "--format=%an <%ae>%n%cn <%ce>", world.pull(issue).head)
                         .lines())
-                .containsOnly("helper[bot] <" + id + "+helper[bot]@users.noreply.127.0.0.1>");
+                .containsOnly("helper[bot] <" + id + "+helper[bot]@users.noreply.github.com>");
         assertThat(world.runs).hasSize(4);
         assertThat(world.duplicates()).isEmpty();
         assertThat(world.repo.issues().stream()

@@ -1,5 +1,6 @@
 package orchestrator.cli.init;
 
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -23,7 +24,7 @@ record AppSetup(
         var slug = files.name();
         var served = files.served();
         if (served.isPresent() && server.appOf(files.settings()).isEmpty()) {
-            files.set(Setting.FORMER_LOGIN, server.loginOf(served.get().token(), slug));
+            noteFormerLogin(served.get());
         } else if (served.isPresent()) {
             awaitInstallation(slug);
             return;
@@ -34,6 +35,19 @@ record AppSetup(
         }
         use(known(slug).orElseGet(this::make));
         awaitInstallation(slug);
+    }
+
+    private void noteFormerLogin(Target served) {
+        if (served.settings().get(Setting.FORMER_LOGIN).isEmpty()) {
+            try {
+                files.set(Setting.FORMER_LOGIN, server.loginOf(served.token(), served.slug()));
+            } catch (Unavailable | UncheckedIOException e) {
+                throw new Unavailable(
+                        "The old token does not say whose it is (%s). Set FORMER_LOGIN to that account in %s."
+                                .formatted(e.getMessage(), files.host().dotEnv()),
+                        e);
+            }
+        }
     }
 
     /** A private App can be installed only on its owner's repositories. */

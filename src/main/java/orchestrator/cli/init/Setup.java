@@ -28,6 +28,8 @@ public record Setup(Order order, SettingsFiles files, Dialog dialog, Clock clock
     private static final Pattern NAMED = Pattern.compile(
             "(?i)(?:https?://[^/]+/|(?:ssh://)?git@[^/:]+[:/]|github\\.com/)?([^/]+/[^/]+?)(?:\\.git)?/?");
 
+    private static final int LONGEST_LOGIN = 39;
+
     /** How the person asked to sign in. */
     public enum SignIn {
         APP,
@@ -56,12 +58,13 @@ public record Setup(Order order, SettingsFiles files, Dialog dialog, Clock clock
             files.keep(Setting.GITHUB_API_URL);
             files.keep(Setting.GITHUB_SERVER_URL);
         }
-        trust(owner, ownerKind);
         if (order.signIn == SignIn.TOKEN) {
             new TokenSetup(server, files, dialog).run();
-        } else if (order.signIn == SignIn.APP
-                || files.served().isEmpty()
-                || server.appOf(files.settings()).isPresent()) {
+        }
+        trust(owner, ownerKind);
+        boolean keepsItsToken =
+                files.served().isPresent() && server.appOf(files.settings()).isEmpty();
+        if (order.signIn == SignIn.APP || (order.signIn == SignIn.UNSAID && !keepsItsToken)) {
             new AppSetup(server, files, dialog, owner, ownerKind).run();
         }
         serve(server);
@@ -83,7 +86,8 @@ public record Setup(Order order, SettingsFiles files, Dialog dialog, Clock clock
                         : dialog.ask("Whose issues and comments may it act on? Type GitHub logins, yours first:")
                                 .orElse("");
         var logins = logins(typed);
-        if (logins.isEmpty()) {
+        // A token that was piped in, and was not needed, must not be written down as a login.
+        if (logins.isEmpty() || logins.stream().anyMatch(login -> login.length() > LONGEST_LOGIN)) {
             throw new BadSettings(List.of("Name the people to trust by their GitHub logins, as in --allow alice,bob"));
         }
         if (!logins.equals(files.settings().get(setting))) {

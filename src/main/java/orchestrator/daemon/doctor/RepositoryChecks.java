@@ -81,6 +81,7 @@ final class RepositoryChecks {
             app.ifPresent(signedIn ->
                     report.accept(Finding.of(slug + " App", "run doctor again", () -> account.permissions(signedIn))));
             report.accept(account.notified());
+            report.accept(Finding.of(slug + " live issues", grant("Issues"), account::takeover));
             new RulesetChecks(target, github).findings().forEach(report);
             report.accept(Finding.of(
                     slug + " pickup",
