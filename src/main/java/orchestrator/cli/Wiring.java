@@ -94,7 +94,11 @@ public final class Wiring {
     }
 
     private Function<Target, Project> projects(Services services) {
-        return target -> Project.of(target, github(target), services);
+        return target -> {
+            var project = Project.of(target, github(target), services);
+            project.git().remote().reportPushesTo(project.github()::pushed);
+            return project;
+        };
     }
 
     private Services services(Events events) {

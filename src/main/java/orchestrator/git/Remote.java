@@ -27,12 +27,18 @@ public final class Remote {
         record Rejected(String reason) implements Push {}
     }
 
+    /** Hears of each branch that a push has moved. An empty commit stands for no branch. */
+    public interface Listener {
+        void pushed(String branch, String from, String to);
+    }
+
     private final Clone clone;
     private final Target target;
     private final Git bare;
     private final GitServer server;
     private final ObjectStore objects;
     private final Object baseLock = new Object();
+    private volatile Listener listener = (branch, from, to) -> {};
 
     Remote(Clone clone, Target target, Git bare) {
         this.clone = clone;
@@ -40,6 +46,10 @@ public final class Remote {
         this.bare = bare;
         server = new GitServer(target);
         objects = new ObjectStore(clone);
+    }
+
+    public void reportPushesTo(Listener newListener) {
+        listener = newListener;
     }
 
     /** Makes sure that the clone has a branch's tip, as GitHub named it. Costs no process when it has. */
@@ -121,7 +131,9 @@ public final class Remote {
                 Text.paragraphs(result.errors().strip(), result.output().strip()), 1500);
         if (result.ok()) {
             if (ref.startsWith("refs/heads/")) {
-                track(ref.substring("refs/heads/".length()), commit);
+                var branch = ref.substring("refs/heads/".length());
+                listener.pushed(branch, lease, commit);
+                track(branch, commit);
             }
             return new Push.Landed();
         }

@@ -162,7 +162,9 @@ public final class Connector implements GitHubConnector {
         return new GitHubConnectorResponse(
                 request,
                 answer.status,
-                answer.link.map(link -> Map.of("Link", List.of(link))).orElse(Map.of())) {
+                Rest.onwardLink(answer)
+                        .map(link -> Map.of("Link", List.of(link)))
+                        .orElse(Map.of())) {
             @Override
             public InputStream bodyStream() {
                 return new ByteArrayInputStream(answer.body.get());

@@ -2,13 +2,12 @@ package orchestrator.github;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Collectors;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import orchestrator.process.Threads;
 import orchestrator.text.Disk;
@@ -27,6 +26,7 @@ public final class GitHubRepository {
     private final Connector connector;
     private final Rest rest;
     private final GHRepository repository;
+    private final Listings listings;
     private final Author account;
     private final OwnWrites ownWrites;
     private final Checks checks;
@@ -51,6 +51,7 @@ public final class GitHubRepository {
 
         var user = Threads.IO.submit(connector::account);
         repository = call(() -> connector.library().getRepository(slug));
+        listings = new Listings(rest, repository);
         account = Threads.await(user);
     }
 
@@ -115,11 +116,7 @@ public final class GitHubRepository {
 
     /** Each label's description, by its name. */
     public Map<String, String> labels() {
-        return rest.list("/labels", label -> label).stream()
-                .collect(Collectors.toMap(
-                        label -> Json.text(label, "name"),
-                        label -> Json.text(label, "description"),
-                        (one, same) -> one));
+        return listings.labels();
     }
 
     public void createLabel(String name, String colour, String description) {
@@ -135,39 +132,44 @@ public final class GitHubRepository {
 
     /** Empty when the issue was deleted, or transferred to another repository. */
     public Optional<Issue> issue(int number) {
-        return Rest.unlessGone(() -> Issue.of(rest.get("/issues/" + number).json()))
+        return Rest.unlessGone(() -> ownWrites.issue(
+                        number, () -> Issue.of(rest.get("/issues/" + number).json())))
                 .map(labelOrders::vetted);
     }
 
     /** Open issues and pull requests, oldest first. */
     public List<Issue> openIssues() {
-        return rest.list("/issues?state=open&direction=asc", this::row);
+        return rows(listings::open);
     }
 
     public List<Issue> closedIssues(String label) {
-        return rest.list("/issues?state=closed&labels=" + Rest.escape(label), this::row);
+        return rows(() -> listings.closed(label));
     }
 
     /** One page of the issues that wear the label, open or not, latest change first. */
     public List<Issue> latestIssues(String label) {
-        var path = Rest.page("/issues?state=all&sort=updated&direction=desc&labels=" + Rest.escape(label), 100, 1);
-        return Json.items(Rest.rows(rest.get(path).json())).map(this::row).toList();
+        return rows(() -> listings.latest(label));
     }
 
     /** The issues that our account opened and that were touched since the given time. */
     public List<Issue> ownIssues(Instant since) {
-        var path = "/issues?state=all&since=" + since.truncatedTo(ChronoUnit.SECONDS) + "&creator=";
-        var ours = rest.list(path + Rest.escape(connector.account().login()), Issue::of);
+        var ours =
+                ownWrites.ownIssues(() -> listings.openedBy(connector.account().login(), since));
         // GitHub refuses the name of an account that was deleted.
         var earlier = former.logins().stream()
-                .flatMap(login -> Rest.unlessRefused(() -> rest.list(path + Rest.escape(login), Issue::of)).stream())
+                .flatMap(login -> Rest.unlessRefused(() -> listings.openedBy(login, since)).stream())
                 .flatMap(List::stream);
         return Stream.concat(ours.stream(), earlier).distinct().toList();
     }
 
     /** Issues and pull requests, as they change. */
     public Feed<Issue> issueFeed() {
-        return new Feed<>(rest, "/issues?state=all&sort=updated&direction=desc", row -> Optional.of(row(row)));
+        return new Feed<>(
+                rest,
+                "/issues?state=all&sort=updated&direction=desc",
+                row -> Optional.of(Issue.of(row))
+                        .filter(issue -> !ownWrites.predates(issue))
+                        .map(labelOrders::listed));
     }
 
     /** The numbers of the issues and pull requests on which someone else writes or edits a comment. */
@@ -190,18 +192,18 @@ public final class GitHubRepository {
                         repository.createIssue(title).body(body).label(label).create())
                 .getNumber();
         labelOrders.afterAdding(number, label, List.of(label));
-        return number;
+        return ownWrites.createdIssue(number);
     }
 
     public void linkSubIssue(int parent, Issue child) {
-        rest.write("POST", "/issues/" + parent + "/sub_issues", Map.of("sub_issue_id", child.id()));
+        ownWrites.about(
+                child.number(),
+                () -> rest.write("POST", "/issues/" + parent + "/sub_issues", Map.of("sub_issue_id", child.id())));
     }
 
     public void closeIssue(int number, boolean completed) {
-        rest.write(
-                "PATCH",
-                "/issues/" + number,
-                Map.of("state", "closed", "state_reason", completed ? "completed" : "not_planned"));
+        var change = Map.of("state", "closed", "state_reason", completed ? "completed" : "not_planned");
+        ownWrites.closed(number, write(number, "PATCH", "/issues/" + number, change));
     }
 
     /** The labels that the issue now wears. */
@@ -210,13 +212,14 @@ public final class GitHubRepository {
             // GitHub records nothing for a label that is already there, so it would stay the stranger's.
             removeLabel(number, label);
         }
-        var worn = rest.write("POST", "/issues/" + number + "/labels", Map.of("labels", List.of(label)));
-        return labelOrders.afterAdding(number, label, Issue.labelNames(worn));
+        var worn = write(number, "POST", "/issues/" + number + "/labels", Map.of("labels", List.of(label)));
+        return labelOrders.afterAdding(number, label, ownWrites.addedOrRemoved(number, label, Issue.labelNames(worn)));
     }
 
     /** Already gone is success. */
     public void removeLabel(int number, String label) {
-        Rest.unlessGone(() -> rest.write("DELETE", "/issues/" + number + "/labels/" + Rest.escape(label), Map.of()));
+        Rest.unlessGone(() -> rest.write("DELETE", "/issues/" + number + "/labels/" + Rest.escape(label), Map.of()))
+                .ifPresent(worn -> ownWrites.addedOrRemoved(number, label, Issue.labelNames(worn)));
         labelOrders.removed(number, label);
     }
 
@@ -230,7 +233,7 @@ public final class GitHubRepository {
 
     /** The conversation on an issue or a pull request, oldest first. */
     public List<Comment> comments(int number) {
-        var thread = ownWrites.fresh(
+        var thread = ownWrites.thread(
                 number,
                 () -> rest.list("/issues/" + number + "/comments", Comment::of),
                 id -> Rest.unlessGone(() -> rest.get("/issues/comments/" + id)).isPresent());
@@ -238,7 +241,7 @@ public final class GitHubRepository {
     }
 
     public Comment comment(int number, String body) {
-        return writeComment("POST", "/issues/" + number + "/comments", body);
+        return ownWrites.about(number, () -> writeComment("POST", "/issues/" + number + "/comments", body));
     }
 
     /** A former account's pinned comment is replaced by one of ours, so the result may have another id. */
@@ -246,18 +249,22 @@ public final class GitHubRepository {
         var path = "/issues/comments/" + id;
         var moved = former.moving(id).map(number -> comment(number, body));
         moved.ifPresent(copy -> Rest.unlessRefused(() -> rest.write("DELETE", path, Map.of())));
-        return moved.orElseGet(() -> writeComment("PATCH", path, body));
+        return moved.orElseGet(() -> ownWrites.aboutComment(id, () -> writeComment("PATCH", path, body)));
     }
 
     public PullRequest pull(int number) {
-        return merging.noted(PullRequest.of(rest.get("/pulls/" + number).json()));
+        return merging.noted(followingOurPush(PullRequest.of(
+                ownWrites.pull(number, () -> rest.get("/pulls/" + number).json()))));
     }
 
     /** Every pull request, open or not, that was made from one of this repository's branches; newest first. */
     public List<PullRequest> pullsFrom(String branch) {
         var owner = rest.newOwner().orElseGet(repository::getOwnerName);
-        return rest.list("/pulls?state=all&head=" + Rest.escape(owner + ":" + branch), PullRequest::of).stream()
+        var path = "/pulls?state=all&head=" + Rest.escape(owner + ":" + branch);
+        return ownWrites.pullsFrom(branch, () -> rest.list(path, row -> row)).stream()
+                .map(PullRequest::of)
                 .filter(pull -> pull.branch().equals(branch))
+                .map(this::followingOurPush)
                 .toList();
     }
 
@@ -272,47 +279,70 @@ public final class GitHubRepository {
 
     /** The new pull request's number. */
     public int openPull(String title, String body, String branch, String base) {
-        return rest.write("POST", "/pulls", Map.of("title", title, "body", body, "head", branch, "base", base))
-                .required("number")
-                .asInt();
+        var pull = rest.write("POST", "/pulls", Map.of("title", title, "body", body, "head", branch, "base", base));
+        return ownWrites.openedPull(pull.required("number").asInt(), branch);
     }
 
     public void describePull(int number, String body) {
-        rest.write("PATCH", "/pulls/" + number, Map.of("body", body));
+        ownWrites.described(number, write(number, "PATCH", "/pulls/" + number, Map.of("body", body)));
     }
 
     public void closePull(int number) {
-        rest.write("PATCH", "/pulls/" + number, Map.of("state", "closed"));
+        ownWrites.closed(number, write(number, "PATCH", "/pulls/" + number, Map.of("state", "closed")));
     }
 
     public List<Review> reviews(int number) {
-        return rest.list("/pulls/" + number + "/reviews", Review::of);
+        return ownWrites.about(number, () -> rest.list("/pulls/" + number + "/reviews", Review::of));
     }
 
     public List<Comment> inlineComments(int number) {
-        return rest.list("/pulls/" + number + "/comments", Comment::of);
+        return ownWrites.about(number, () -> rest.list("/pulls/" + number + "/comments", Comment::of));
     }
 
     /** The commit at a branch's tip; empty when there is no such branch. */
     public Optional<String> tip(String branch) {
-        return Rest.unlessGone(
-                        () -> rest.get("/git/ref/heads/" + Rest.escape(branch).replace("%2F", "/")))
-                .map(answer -> answer.json().required("object").required("sha").asText());
+        var path = "/git/ref/heads/" + Rest.escape(branch).replace("%2F", "/");
+        return ownWrites.tip(
+                branch,
+                () -> Rest.unlessGone(() -> rest.get(path))
+                        .map(answer ->
+                                answer.json().required("object").required("sha").asText()));
     }
 
-    private Issue row(JsonNode json) {
-        return labelOrders.listed(Issue.of(json));
+    /** Hears that git has moved a branch for us. An empty commit stands for no branch. */
+    public void pushed(String branch, String from, String to) {
+        ownWrites.pushed(branch, from, to);
+    }
+
+    /** GitHub moves a pull request's head some time after its branch. */
+    private PullRequest followingOurPush(PullRequest pull) {
+        return pull.open() && !pull.fork() && ownWrites.pushedOver(pull.branch(), pull.head())
+                ? tip(pull.branch())
+                        .filter(tip -> !tip.equals(pull.head()))
+                        .map(pull::at)
+                        .orElse(pull)
+                : pull;
+    }
+
+    private List<Issue> rows(Supplier<List<Issue>> listing) {
+        return ownWrites.issues(listing).stream().map(labelOrders::listed).toList();
+    }
+
+    private JsonNode write(int number, String method, String path, Map<String, ?> body) {
+        return ownWrites.about(number, () -> rest.write(method, path, body));
     }
 
     private List<LabelOrders.Change> labelChanges(int number) {
-        return rest.list("/issues/" + number + "/events", LabelOrders.Change::of).stream()
+        return ownWrites
+                .about(number, () -> rest.list("/issues/" + number + "/events", LabelOrders.Change::of))
+                .stream()
                 .flatMap(Optional::stream)
                 .toList();
     }
 
     private Comment writeComment(String method, String path, String body) {
         var written = rest.write(method, path, Map.of("body", body));
-        return ownWrites.note(Comment.issueNumber(written), Comment.of(written));
+        return ownWrites.commented(Comment.issueNumber(written), Comment.of(written));
     }
 
     private <T> T call(Disk.Work<T> request) {

@@ -1,11 +1,11 @@
 package orchestrator.github;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.net.URI;
 import java.net.http.HttpHeaders;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import java.util.Optional;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
@@ -14,6 +14,7 @@ import orchestrator.text.Disk;
 /** The last answer to each GET, compressed, so that asking again can cost no quota. The least used go first. */
 final class ResponseCache {
     private static final long MAX_BYTES = 32 << 20;
+    private static final int ENTRY_OVERHEAD = 400;
 
     /** An answer that GitHub can confirm by its ETag. */
     static final class Entry {
@@ -40,28 +41,20 @@ final class ResponseCache {
                 }
             });
         }
-
-        private long size() {
-            return compressed.length + 400L;
-        }
     }
 
-    private final Map<String, Entry> entries = new LinkedHashMap<>(64, 0.75f, true);
-    private long bytes;
+    private final Cache<URI, Entry> entries = Caffeine.newBuilder()
+            .executor(Runnable::run)
+            .maximumWeight(MAX_BYTES)
+            .<URI, Entry>weigher((uri, entry) -> entry.compressed.length + ENTRY_OVERHEAD)
+            .build();
 
-    synchronized Optional<Entry> get(URI uri) {
-        return Optional.ofNullable(entries.get(uri.toString()));
+    Optional<Entry> get(URI uri) {
+        return Optional.ofNullable(entries.getIfPresent(uri));
     }
 
     void put(URI uri, HttpHeaders headers, byte[] body) {
-        headers.firstValue("ETag").ifPresent(etag -> keep(uri, new Entry(etag, headers.firstValue("Link"), body)));
-    }
-
-    private synchronized void keep(URI uri, Entry entry) {
-        var old = entries.put(uri.toString(), entry);
-        bytes += entry.size() - (old == null ? 0 : old.size());
-        for (var oldest = entries.values().iterator(); bytes > MAX_BYTES; oldest.remove()) {
-            bytes -= oldest.next().size();
-        }
+        headers.firstValue("ETag")
+                .ifPresent(etag -> entries.put(uri, new Entry(etag, headers.firstValue("Link"), body)));
     }
 }

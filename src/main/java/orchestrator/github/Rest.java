@@ -24,8 +24,9 @@ import orchestrator.text.Json;
 
 /** Requests under one repository's path, for what github-api cannot send or would spend extra requests on. */
 final class Rest {
-    private static final int PAGE_SIZE = 100;
-    private static final int MAX_PAGES = 500;
+    static final int PAGE_SIZE = 100;
+    static final int MAX_PAGES = 500;
+    private static final Pattern PAGE = Pattern.compile("&page=(\\d{1,9})");
     private static final Pattern NEXT = Pattern.compile("<([^<>\\s]+)>; *rel=\"next\"");
 
     /** Refusals that may be about the repository, and not about what was asked for. */
@@ -101,6 +102,20 @@ final class Rest {
     /** By GitHub's own link where there is one: long lists are paged by a cursor, and refuse a page number alone. */
     Connector.Answer pageAfter(Connector.Answer answer, String path, int size, int page) {
         return send("GET", next(answer).filter(connector::isApi).orElseGet(() -> uri(page(path, size, page + 1))), "");
+    }
+
+    /** The Link header for github-api, which asks for a next page only when one is named. */
+    static Optional<String> onwardLink(Connector.Answer answer) {
+        var address = answer.uri().toString();
+        if (next(answer).isPresent()
+                || !address.contains("per_page=")
+                || answer.json().size() < PAGE_SIZE) {
+            return answer.link();
+        }
+        var page = PAGE.matcher(address);
+        int number = page.find() ? Integer.parseInt(page.group(1)) : 1;
+        return Optional.of("<%s&page=%d>; rel=\"next\""
+                .formatted(address.replaceAll("&(page|after|before)=[^&]*", ""), number + 1));
     }
 
     static String page(String path, int size, int page) {

@@ -175,22 +175,24 @@ class GitHubRepositoryTest {
     }
 
     @Test
-    void aThreadThatLagsBehindOurOwnWriteIsNotBelieved() {
-        var written = github.comment(1, "First");
-        var before = connector
-                .get(URI.create(world.github.url() + "/repos/acme/widgets/issues/1/comments"))
-                .json();
-        github.editComment(written.id(), "Second");
-        for (var stale : List.of("[]", before.toString())) {
-            world.fail(request -> request.path().endsWith("/1/comments"), json(stale));
-            assertThatThrownBy(() -> github.comments(1)).isInstanceOf(Unavailable.class);
-        }
+    void issuesAreListedForOneRequestAPageAndAgainForNoQuota() {
+        IntStream.range(1, 100)
+                .forEach(n -> world.repo.openIssue(n == 1 ? "" : "app" + n + "[bot]", "Issue", "Text", "a b/c"));
+        world.requests.clear();
+        var listed = github.openIssues();
+        assertThat(world.requests).hasSize(2);
+        assertThat(listed)
+                .hasSize(100)
+                .startsWith(
+                        github.issue(1).orElseThrow(),
+                        github.issue(2).orElseThrow(),
+                        github.issue(3).orElseThrow());
 
-        world.heal();
-        world.repo.editComment(issue.comments.get(0), "A person's edit");
-        assertThat(github.comments(1)).extracting(Comment::body).containsExactly("A person's edit");
-        world.repo.deleteComment(issue.comments.get(0));
-        assertThat(github.comments(1)).isEmpty();
+        world.repo.openIssue("someone", "Behind a full page", "");
+        world.requests.clear();
+        assertThat(github.openIssues()).hasSize(101);
+        assertThat(world.requests).extracting(served -> served.status()).containsExactly(304, 200);
+        assertThat(github.latestIssues("a b/c")).hasSize(99);
     }
 
     @Test

@@ -21,6 +21,7 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import orchestrator.config.BadSettings;
 import org.jspecify.annotations.Nullable;
+import org.newsclub.net.unix.AFUNIXSocketFactory;
 
 /** A database as libpq names it, by URL or by keywords. No message of this class quotes what it was given. */
 public final class Libpq {
@@ -104,7 +105,7 @@ public final class Libpq {
         }
         var servers = servers();
         if (servers.startsWith("/")) {
-            properties.setProperty("socketFactory", UnixSockets.class.getName());
+            properties.setProperty("socketFactory", AFUNIXSocketFactory.FactoryArg.class.getName());
             properties.setProperty("socketFactoryArg", servers.replaceFirst(":(\\d+)$", "/.s.PGSQL.$1"));
             properties.setProperty("sslmode", "disable");
             servers = "localhost" + servers.substring(servers.lastIndexOf(':'));

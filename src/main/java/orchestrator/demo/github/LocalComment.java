@@ -3,8 +3,8 @@ package orchestrator.demo.github;
 import java.time.Instant;
 
 /** A comment or a review on the local GitHub. An empty author is a deleted account. */
-public final class LocalComment {
-    public final long id = LocalRepository.newId();
+public final class LocalComment implements Cloneable {
+    public final long id;
     public final int number;
     public final String author;
     public final Instant created;
@@ -13,11 +13,20 @@ public final class LocalComment {
     volatile String reviewState = "";
     volatile String commit = "";
 
-    LocalComment(int number, String author, String body, Instant created) {
+    LocalComment(long id, int number, String author, String body, Instant created) {
+        this.id = id;
         this.number = number;
         this.author = author;
         this.body = body;
         this.created = created;
         updated = created;
+    }
+
+    LocalComment copy() {
+        try {
+            return (LocalComment) clone();
+        } catch (CloneNotSupportedException e) {
+            throw new AssertionError(e);
+        }
     }
 }

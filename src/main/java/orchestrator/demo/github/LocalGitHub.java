@@ -55,6 +55,9 @@ public final class LocalGitHub implements AutoCloseable {
     /** Sees each request before it is served, and may answer it with a fault. */
     public volatile Function<Exchange, Optional<Fault>> faults = request -> Optional.empty();
 
+    /** Sees each REST read, and may have it answered from an earlier {@link LocalRepository#replica}. */
+    public volatile Function<Exchange, Optional<LocalRepository>> lag = request -> Optional.empty();
+
     /** Hears of each request once it has had its effect, before it is answered. */
     public volatile Consumer<Served> listener = served -> {};
 
@@ -177,10 +180,11 @@ public final class LocalGitHub implements AutoCloseable {
                 throw HttpRefusal.moved(
                         request.write(), url("/repositories/" + repository.id + path.group(2), request.query()));
             }
+            var shown = request.write() ? repository : lag.apply(request).orElse(repository);
             var routes = new Routes(
-                    repository,
+                    shown,
                     actor,
-                    new Payloads(repository, url() + "/repos/" + repository.name, renamedAccounts),
+                    new Payloads(shown, url() + "/repos/" + repository.name, renamedAccounts),
                     request.query(),
                     Json.parse(request.body()));
             var log = JOB_LOG.matcher(path.group(2));

@@ -7,13 +7,13 @@ import orchestrator.state.PinnedCodec;
 import orchestrator.state.PinnedState;
 
 /** An issue on the local GitHub, or a pull request when it has a branch. Its repository's lock guards it. */
-public final class LocalIssue {
-    public final long id = LocalRepository.newId();
+public final class LocalIssue implements Cloneable {
+    public final long id;
     public final int number;
     public final String author;
     public final Instant created;
-    public final List<String> labels = new CopyOnWriteArrayList<>();
-    public final List<LocalComment> comments = new CopyOnWriteArrayList<>();
+    public volatile List<String> labels = new CopyOnWriteArrayList<>();
+    public volatile List<LocalComment> comments = new CopyOnWriteArrayList<>();
     public final List<LocalComment> reviews = new CopyOnWriteArrayList<>();
     public final List<LocalComment> inlineComments = new CopyOnWriteArrayList<>();
     public final List<Integer> subIssues = new CopyOnWriteArrayList<>();
@@ -43,7 +43,8 @@ public final class LocalIssue {
 
     public record Labelled(String label, String by, Instant at) {}
 
-    LocalIssue(int number, String author, String title, String body, Instant created) {
+    LocalIssue(long id, int number, String author, String title, String body, Instant created) {
+        this.id = id;
         this.number = number;
         this.author = author;
         this.title = title;
@@ -67,5 +68,17 @@ public final class LocalIssue {
 
     public boolean isPull() {
         return !branch.isEmpty();
+    }
+
+    /** A copy whose fields, labels and thread no later write changes. */
+    LocalIssue copy() {
+        try {
+            var copy = (LocalIssue) clone();
+            copy.labels = List.copyOf(labels);
+            copy.comments = comments.stream().map(LocalComment::copy).toList();
+            return copy;
+        } catch (CloneNotSupportedException e) {
+            throw new AssertionError(e);
+        }
     }
 }

@@ -34,7 +34,7 @@ import orchestrator.text.Text;
  * A repository on the local GitHub, and what people can do to it. Where GitHub promises nothing, this gives nothing:
  * an edited comment, an inline comment that is shown late, a check result and a moved base leave an issue's time of update alone.
  */
-public final class LocalRepository {
+public final class LocalRepository implements Cloneable {
     public static final String BOT = "orchestrator-bot";
     public static final String MAINTAINER = "maintainer";
 
@@ -60,8 +60,8 @@ public final class LocalRepository {
     volatile String name;
 
     private final Clock clock;
-    private final List<LocalIssue> issues = new CopyOnWriteArrayList<>();
-    private final Map<Long, LocalComment> commentsById = new ConcurrentHashMap<>();
+    private volatile List<LocalIssue> issues = new CopyOnWriteArrayList<>();
+    private volatile Map<Long, LocalComment> commentsById = new ConcurrentHashMap<>();
     private final Map<List<String>, Boolean> mergeable = new HashMap<>();
     private volatile Map<String, String> refs = Map.of();
 
@@ -78,6 +78,30 @@ public final class LocalRepository {
 
     static long newId() {
         return IDS.incrementAndGet();
+    }
+
+    /** The repository as a server that hears of no later write would show it. */
+    public synchronized LocalRepository replica() {
+        try {
+            var replica = (LocalRepository) clone();
+            replica.issues = issues.stream().map(LocalIssue::copy).toList();
+            replica.commentsById = new HashMap<>(commentsById);
+            replica.issues.forEach(replica::index);
+            return replica;
+        } catch (CloneNotSupportedException e) {
+            throw new AssertionError(e);
+        }
+    }
+
+    /** Takes in an issue that was saved elsewhere, with its ids. Later ids are higher, as on GitHub. */
+    synchronized void adopt(LocalIssue issue, long highestId) {
+        IDS.accumulateAndGet(highestId, Math::max);
+        issues.add(issue);
+        index(issue);
+    }
+
+    private void index(LocalIssue issue) {
+        issue.comments.forEach(comment -> commentsById.put(comment.id, comment));
     }
 
     // Git
@@ -149,7 +173,7 @@ public final class LocalRepository {
 
     public synchronized LocalIssue openIssue(String author, String title, String body, String... names) {
         HttpRefusal.unless(!title.isBlank() && Text.length(title) <= 256, "Validation Failed: title");
-        var issue = new LocalIssue(issues.size() + 1, author, title, checked(body), now());
+        var issue = new LocalIssue(newId(), issues.size() + 1, author, title, checked(body), now());
         issues.add(issue);
         Arrays.stream(names).forEach(name -> addLabel(issue, name, author));
         return issue;
@@ -212,8 +236,8 @@ public final class LocalRepository {
      * request's time of update stays as it is.
      */
     public Runnable beginReview(LocalIssue pull, String author, String summary, String inline) {
-        var review = new LocalComment(pull.number, author, summary, now());
-        var comment = new LocalComment(pull.number, author, inline, now());
+        var review = new LocalComment(newId(), pull.number, author, summary, now());
+        var comment = new LocalComment(newId(), pull.number, author, inline, now());
         review.reviewState = "COMMENTED";
         review.commit = pull.head;
         return () -> {
@@ -302,7 +326,7 @@ public final class LocalRepository {
 
     private synchronized LocalComment append(
             LocalIssue issue, List<LocalComment> surface, String author, String body, String reviewState) {
-        var comment = new LocalComment(issue.number, author, checked(body), now());
+        var comment = new LocalComment(newId(), issue.number, author, checked(body), now());
         comment.reviewState = reviewState;
         comment.commit = issue.head;
         surface.add(comment);
