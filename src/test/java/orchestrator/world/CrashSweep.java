@@ -2,27 +2,24 @@ package orchestrator.world;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
-import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import orchestrator.demo.github.Exchange;
 import orchestrator.demo.github.Fault;
 import orchestrator.demo.github.LocalIssue;
+import orchestrator.upgrade.Recording;
 import org.junit.jupiter.api.DynamicTest;
 
 /**
  * Plays a journey once without a fault, then again with a fault at one of its writes: the daemon dies just after it,
- * its answer is lost, or it is refused. Each time the journey must end the same, with nothing posted twice and no
- * agent run repeated. By default a seeded sample of the writes is tried; -DallPoints tries every one with every fault.
+ * its answer is lost, it is refused, or reads lag behind it. Each time the journey must end the same, with nothing
+ * posted twice and no agent run repeated. {@link Sample} says which writes and faults are tried.
  */
 public final class CrashSweep {
     private static final int SAMPLE = 2;
@@ -30,10 +27,16 @@ public final class CrashSweep {
     private enum Kind {
         DEATH,
         LOST_ANSWER,
-        REFUSAL
+        REFUSAL,
+        LAG
     }
 
-    private record Point(int write, Kind kind) {}
+    private record Point(int write, Kind kind) {
+        @Override
+        public String toString() {
+            return kind + " at write " + write;
+        }
+    }
 
     private CrashSweep() {}
 
@@ -42,32 +45,30 @@ public final class CrashSweep {
         int writes;
         List<String> cleanRuns;
         try (var world = new World()) {
-            journey.accept(world);
+            Recording.ifAsked(world, name, journey);
             assertThat(world.duplicates()).isEmpty();
             writes = (int) List.copyOf(world.requests).stream()
                     .filter(served -> served.request().write())
                     .count();
             cleanRuns = runs(world);
         }
-        var points = IntStream.rangeClosed(1, writes)
-                .boxed()
-                .flatMap(write -> Arrays.stream(Kind.values()).map(kind -> new Point(write, kind)))
-                .collect(Collectors.toCollection(ArrayList::new));
-        Collections.shuffle(points, new Random(name.hashCode()));
-        return points.stream()
-                .limit(System.getProperty("allPoints") == null ? SAMPLE : points.size())
-                .map(point -> DynamicTest.dynamicTest(name + ": " + point, () -> {
-                    try (var world = new World()) {
-                        var hit = inject(world, point);
-                        journey.accept(world);
-                        assertThat(world.duplicates())
-                                .as("duplicates after %s at %s", point, hit)
-                                .isEmpty();
-                        assertThat(runs(world))
-                                .as("runs after %s at %s", point, hit)
-                                .isEqualTo(cleanRuns);
-                    }
-                }));
+        return Sample.of(
+                SAMPLE,
+                IntStream.rangeClosed(1, writes)
+                        .boxed()
+                        .flatMap(write -> Arrays.stream(Kind.values()).map(kind -> new Point(write, kind)))
+                        .map(point -> DynamicTest.dynamicTest(name + ": " + point, () -> {
+                            try (var world = new World()) {
+                                var hit = inject(world, point);
+                                journey.accept(world);
+                                assertThat(world.duplicates())
+                                        .as("duplicates after %s, %s", point, hit)
+                                        .isEmpty();
+                                assertThat(runs(world))
+                                        .as("runs after %s, %s", point, hit)
+                                        .isEqualTo(cleanRuns);
+                            }
+                        })));
     }
 
     /** Ticks until the issue is done, merging each pull request as its ping appears. */
@@ -89,6 +90,7 @@ public final class CrashSweep {
             case DEATH -> world.dieAt(chosen);
             case LOST_ANSWER -> world.fail(chosen, Fault.ANSWER_LOST);
             case REFUSAL -> world.fail(chosen, Fault.REFUSED);
+            case LAG -> Lag.behind(world, chosen);
         }
         return hit;
     }
