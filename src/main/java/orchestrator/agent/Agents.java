@@ -4,9 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.file.Files;
 import java.time.Duration;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import orchestrator.config.Configuration;
@@ -34,44 +35,59 @@ public final class Agents {
 
     /** Every text in the outcome is redacted. The listener hears what the agent is doing, as it happens. */
     public Outcome run(Request request, Consumer<Event> listener) {
+        return run(request, listener, soFar -> {});
+    }
+
+    /**
+     * The same, for a caller that must know of the run after its own crash.
+     *
+     * @param soFar hears what the outcome would be if the daemon died now: once the session is known, and as tokens are used
+     */
+    public Outcome run(Request request, Consumer<Event> listener, Consumer<Outcome> soFar) {
         var scratchFile = Disk.unchecked(() -> Files.createTempFile("orchestrator-", ".txt"));
         try {
             return run(
-                    Descriptor.of(request.spec()).reader().open(request, scratchFile, configuration.secrets()),
-                    listener);
+                    Descriptor.of(request.spec()).reader().open(request, scratchFile, configuration), listener, soFar);
         } finally {
             Disk.delete(scratchFile);
         }
     }
 
-    private Outcome run(Cli cli, Consumer<Event> listener) {
+    private Outcome run(Cli cli, Consumer<Event> listener, Consumer<Outcome> soFar) {
         var secrets = configuration.secrets();
         var stall = configuration.settings().get(Setting.AGENT_STALL_TIMEOUT);
         long began = System.nanoTime();
         var lastOutput = new AtomicLong(began);
-        var closed = new AtomicBoolean();
+        var progress = new Progress(cli, soFar, began);
         var recorder = Recorder.of(cli.request, configuration);
         var exit = sandbox.run(
                 command(cli),
                 output -> JsonLines.read(output, MAX_LINE_BYTES, line -> {
                     synchronized (cli) {
+                        boolean wasClosed = cli.closed();
                         cli.read(line)
                                 .ifPresent(doing -> listener.accept(new Event.AgentActivity(
                                         Text.head(secrets.redact(doing).strip(), 200))));
                         recorder.ifPresent(record -> record.accept(line));
+                        progress.tell();
                         // Chatter after the result must not keep a finished run alive.
-                        if (!closed.getAndSet(cli.closed()) || !cli.closed()) {
+                        if (!(wasClosed && cli.closed()) && !cli.reconnecting()) {
                             lastOutput.set(System.nanoTime());
                         }
                     }
                 }),
                 () -> {
-                    var patience = closed.get() ? LINGER : stall;
-                    return !patience.isZero() && System.nanoTime() - lastOutput.get() > patience.toNanos();
+                    synchronized (cli) {
+                        var patience = cli.closed() ? LINGER : stall;
+                        return cli.astray()
+                                || (!patience.isZero()
+                                        && !cli.awaitsTask()
+                                        && System.nanoTime() - lastOutput.get() > patience.toNanos());
+                    }
                 });
         synchronized (cli) {
             recorder.flatMap(record -> record.finish(cli.messages())).ifPresent(listener);
-            return outcome(cli, exit, Math.round((System.nanoTime() - began) / 1e6) / 1e3);
+            return outcome(cli, exit, Progress.secondsSince(began));
         }
     }
 
@@ -95,7 +111,7 @@ public final class Agents {
         var ending = result.ending();
         if (!cli.closed() && ending != Ending.OUT_OF_QUOTA) {
             if (exit.cause() == Child.Cause.OVERDUE) {
-                ending = Ending.TIMED_OUT;
+                ending = cli.reconnecting() ? Ending.PROVIDER_FAILED : Ending.TIMED_OUT;
             } else if (stopped || status == 137 || status == 143) {
                 ending = Ending.INTERRUPTED;
             }
@@ -113,8 +129,17 @@ public final class Agents {
                 ending == Ending.SESSION_LOST ? null : cli.session(),
                 finished ? status : cli.failedExit(status),
                 Text.tail(errors.strip(), 1024),
-                result.ending() == Ending.UNFINISHED_STEPS,
+                result.ending() == Ending.UNFINISHED_STEPS || (cli.awaitsTask() && !finished),
                 cli.usage(),
-                seconds);
+                seconds,
+                ending == Ending.OUT_OF_QUOTA
+                        ? cli.resetsAt()
+                                .or(() -> ResetTime.in(text, ZonedDateTime.now(ZoneId.systemDefault())))
+                                .orElse(null)
+                        : null,
+                stopped || finished || (status < 128 && ending != Ending.INTERRUPTED)
+                        ? null
+                        : cli.signal(status).orElse(null),
+                exit.cause() == Child.Cause.SHUTDOWN && !finished);
     }
 }

@@ -58,6 +58,8 @@ final class Agy extends Cli {
         var words = new ArrayList<>(
                 List.of("--dangerously-skip-permissions", "--output-format", "stream-json", "--input-format", "text"));
         words.addAll(List.of("--print-timeout", request.timeout().toSeconds() + "s"));
+        // Without this its tools work in a scratch folder of its own.
+        words.addAll(List.of("--add-dir", request.directory().toString()));
         request.session().ifPresent(id -> words.addAll(List.of("--conversation", id)));
         var prompt = request.prompt().replace("\0", "");
         if (prompt.getBytes(UTF_8).length > MAX_ARGUMENT_BYTES) {
@@ -91,14 +93,28 @@ final class Agy extends Cli {
 
     @Override
     boolean closed() {
-        return !result.isMissingNode();
+        return !result.isMissingNode() || astray();
+    }
+
+    /** Asked for a conversation that it does not know, it only warns, and starts another that knows nothing of the task. */
+    @Override
+    boolean astray() {
+        var begun = session();
+        return begun != null
+                && request.session()
+                        .filter(asked -> !asked.equalsIgnoreCase(begun))
+                        .isPresent();
     }
 
     @Override
     Result result(int exit, String errors) {
+        if (astray()) {
+            return new Result(Ending.SESSION_LOST, "Antigravity does not know the conversation to resume.");
+        }
         var status = Json.text(result, "status");
         var unfinished = steps.entrySet().stream()
-                .filter(step -> step.getValue().tool && !step.getValue().state.equals("DONE"))
+                .filter(step ->
+                        step.getValue().tool && !List.of("DONE", "ERROR").contains(step.getValue().state))
                 .map(step -> "step " + step.getKey()
                         + (step.getValue().name.isEmpty() ? "" : " (" + step.getValue().name + ")"))
                 .collect(joining(", "));
@@ -152,7 +168,7 @@ final class Agy extends Cli {
         int turns = (int) steps.values().stream()
                 .filter(step -> step.userInput && step.state.equals("DONE"))
                 .count();
-        return new Usage(parts, turns == 0 ? null : turns, null);
+        return new Usage(parts, turns == 0 ? null : turns, null, parts, Usage.Vendor.GOOGLE);
     }
 
     private Progress update(JsonNode frame) {

@@ -5,10 +5,13 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import orchestrator.event.Usage;
 import orchestrator.text.Json;
 import orchestrator.text.Text;
@@ -19,6 +22,11 @@ final class Claude extends Cli {
     private JsonNode result = MissingNode.getInstance();
     private String lastText = "";
     private boolean closed;
+    private boolean answered;
+    private JsonNode limit = MissingNode.getInstance();
+
+    /** It prints a result while it waits for these, and another when it has seen how they ended. */
+    private final Set<String> openTasks = new HashSet<>();
 
     Claude(Request request, Path scratchFile) {
         super(request, scratchFile);
@@ -44,10 +52,14 @@ final class Claude extends Cli {
         switch (Json.text(event, "type")) {
             case "result" -> {
                 result = event;
-                closed = true;
+                answered = true;
+                closed = openTasks.isEmpty() || event.path("is_error").asBoolean();
             }
+            case "system" -> system(event);
+            case "rate_limit_event" -> limit = event.path("rate_limit_info");
             case "assistant" -> {
                 closed = false;
+                answered = false;
                 return message(event.path("message"));
             }
             default -> {}
@@ -61,8 +73,20 @@ final class Claude extends Cli {
     }
 
     @Override
+    boolean awaitsTask() {
+        return !closed && !openTasks.isEmpty();
+    }
+
+    @Override
+    Optional<Instant> resetsAt() {
+        return Optional.of(count(limit, "resetsAt"))
+                .filter(seconds -> seconds > 0 && limitReached())
+                .map(Instant::ofEpochSecond);
+    }
+
+    @Override
     Result result(int exit, String errors) {
-        if (result.isMissingNode()) {
+        if (result.isMissingNode() || (!closed && exit != 0)) {
             return Failures.cutShort(lastText, exit, errors);
         }
         var text = Json.text(result, "result");
@@ -74,7 +98,9 @@ final class Claude extends Cli {
                 Json.items(result.path("errors")).map(JsonNode::asText).collect(joining("\n")),
                 text.isBlank() ? errors : ""));
         int status = result.path("api_error_status").asInt();
-        if (Json.text(result, "api_error").equals("usage_limit_reached") || worded.ending() == Ending.OUT_OF_QUOTA) {
+        if (Json.text(result, "api_error").equals("usage_limit_reached")
+                || worded.ending() == Ending.OUT_OF_QUOTA
+                || (limitReached() && status == 429)) {
             return new Result(Ending.OUT_OF_QUOTA, worded.text());
         }
         if (status == 401 || status == 429 || status >= 500) {
@@ -87,12 +113,28 @@ final class Claude extends Cli {
 
     @Override
     Usage usage() {
-        return usage.total(result);
+        // The cost in an earlier result leaves out what was spent since.
+        return usage.total(answered ? result : MissingNode.getInstance());
     }
 
     @Override
     Map<String, Usage.Part> messages() {
         return usage.messages();
+    }
+
+    private boolean limitReached() {
+        return Json.text(limit, "status").equals("rejected")
+                && !limit.path("isUsingOverage").asBoolean();
+    }
+
+    private void system(JsonNode event) {
+        switch (Json.text(event, "subtype")) {
+            case "task_started" -> openTasks.add(Json.text(event, "task_id"));
+            case "task_notification" -> openTasks.remove(Json.text(event, "task_id"));
+            // A task that ended during the last turn starts another after its result.
+            case "init" -> closed = false;
+            default -> {}
+        }
     }
 
     private Optional<String> message(JsonNode message) {

@@ -83,7 +83,12 @@ final class ClaudeUsage {
                 whole.tokens() > streamed.stream().mapToLong(Usage.Part::tokens).sum() ? List.of(whole) : streamed;
         var cost = result.path("total_cost_usd");
         boolean reported = cost.isNumber() && cost.doubleValue() >= 0 && Double.isFinite(cost.doubleValue());
-        return new Usage(parts, result.path("num_turns").asInt(turns), reported ? cost.doubleValue() : null);
+        return new Usage(
+                parts,
+                result.path("num_turns").asInt(turns),
+                reported ? cost.doubleValue() : null,
+                parts.equals(streamed) ? streamed : List.of(),
+                Usage.Vendor.ANTHROPIC);
     }
 
     /** Output that the model's totals have and the stream lacks is its one unclosed message's, if all else agrees. */

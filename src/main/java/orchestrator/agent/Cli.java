@@ -2,6 +2,7 @@ package orchestrator.agent;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -15,6 +16,10 @@ abstract class Cli {
 
     /** Anything larger is junk, and would overflow a sum. */
     private static final double MAX_COUNT = 1e12;
+
+    private static final Map<Integer, String> SIGNALS = Map.of(
+            1, "SIGHUP", 2, "SIGINT", 3, "SIGQUIT", 4, "SIGILL", 6, "SIGABRT", 7, "SIGBUS", 9, "SIGKILL", 11, "SIGSEGV",
+            13, "SIGPIPE", 15, "SIGTERM");
 
     /** How the stream says that the run ended: with a reply, or with the words for a failure. */
     record Result(Ending ending, String text) {}
@@ -43,6 +48,34 @@ abstract class Cli {
     abstract Result result(int exit, String errors);
 
     abstract Usage usage();
+
+    /** Whether it waits for a command of its own that runs in the background, and so has reason to be silent. */
+    boolean awaitsTask() {
+        return false;
+    }
+
+    /** Whether the last thing read only says that it cannot reach its provider, which is no activity. */
+    boolean reconnecting() {
+        return false;
+    }
+
+    /** Whether the run has gone wrong in a way that makes its work worthless, so that it is stopped at once. */
+    boolean astray() {
+        return false;
+    }
+
+    /** When the usage limit ends, where the stream has a field for that. */
+    Optional<Instant> resetsAt() {
+        return Optional.empty();
+    }
+
+    /** The signal that an exit status stands for. */
+    Optional<String> signal(int exit) {
+        int number = exit - 128;
+        return number < 1 || number > 31
+                ? Optional.empty()
+                : Optional.of(SIGNALS.getOrDefault(number, "signal " + number));
+    }
 
     /** The tokens of each message by its id, where the CLI tells them apart. */
     Map<String, Usage.Part> messages() {

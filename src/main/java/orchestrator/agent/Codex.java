@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import orchestrator.config.Host;
 import orchestrator.event.Usage;
 import orchestrator.text.Disk;
 import orchestrator.text.Json;
@@ -32,10 +33,34 @@ final class Codex extends Cli {
     private @Nullable Integer turns;
     private boolean inTurn;
     private boolean closed;
+    private String reconnecting = "";
+    private final Path home;
+    private final int earlierRequests;
 
-    Codex(Request request, Path scratchFile) {
+    Codex(Request request, Path scratchFile, Path home) {
         super(request, scratchFile);
+        this.home = home;
         model = request.spec().model().orElse("");
+        earlierRequests = request.session()
+                .flatMap(id -> CodexRollout.read(home, id))
+                .map(rollout -> rollout.requests().size())
+                .orElse(0);
+    }
+
+    static Path home(Host host) {
+        var named = host.environment().getOrDefault("CODEX_HOME", "");
+        return named.isBlank() ? host.home().resolve(".codex") : host.path(named);
+    }
+
+    static Usage.Part part(String model, JsonNode counts) {
+        return new Usage.Part(
+                model,
+                count(counts, "input_tokens"),
+                count(counts, "output_tokens"),
+                count(counts, "cached_input_tokens"),
+                0,
+                0,
+                0);
     }
 
     @Override
@@ -52,6 +77,8 @@ final class Codex extends Cli {
     Optional<String> read(JsonNode event) {
         noteSession(Json.text(event, "thread_id"));
         var type = Json.text(event, "type");
+        var message = Json.text(event, "message");
+        reconnecting = type.equals("error") && message.startsWith("Reconnecting") ? message : "";
         if (type.startsWith("turn.")) {
             closed = type.equals("turn.completed") || type.equals("turn.failed");
             error = type.equals("turn.failed") ? event : MissingNode.getInstance();
@@ -73,12 +100,25 @@ final class Codex extends Cli {
     }
 
     @Override
+    boolean reconnecting() {
+        return !reconnecting.isEmpty();
+    }
+
+    @Override
+    Optional<String> signal(int exit) {
+        return super.signal(exit).or(() -> Optional.of("SIGTERM").filter(name -> inTurn && exit == 1));
+    }
+
+    @Override
     Result result(int exit, String errors) {
         if (!error.isMissingNode()) {
             var failure = Failures.of(Json.text(error.path("error"), "message") + Json.text(error, "error"));
             return Json.text(error.path("error"), "codex_error_info").equals("usage_limit_exceeded")
                     ? new Result(Ending.OUT_OF_QUOTA, failure.text())
                     : failure;
+        }
+        if (reconnecting()) {
+            return new Result(Ending.PROVIDER_FAILED, reconnecting);
         }
         // On SIGTERM it exits 1 in the middle of its turn, and names no error.
         if (inTurn && exit == 1 && !Text.lower(errors).contains("error")) {
@@ -92,15 +132,19 @@ final class Codex extends Cli {
 
     @Override
     Usage usage() {
-        var part = new Usage.Part(
-                model,
-                count(usage, "input_tokens"),
-                count(usage, "output_tokens"),
-                count(usage, "cached_input_tokens"),
-                0,
-                0,
-                0);
-        return part.tokens() == 0 ? Usage.NONE : new Usage(List.of(part), turns, null);
+        var printed = part(model, usage);
+        return Optional.ofNullable(session())
+                .flatMap(id -> CodexRollout.read(home, id))
+                .filter(rollout -> rollout.requests().size() > earlierRequests
+                        && rollout.total().tokens() >= printed.tokens())
+                .map(rollout -> used(
+                        rollout.total(),
+                        rollout.requests().stream().skip(earlierRequests).toList()))
+                .orElseGet(() -> printed.tokens() == 0 ? Usage.NONE : used(printed, List.of()));
+    }
+
+    private Usage used(Usage.Part total, List<Usage.Part> requests) {
+        return new Usage(List.of(total), turns, null, requests, Usage.Vendor.OPENAI);
     }
 
     private void noteUsage(JsonNode event) {

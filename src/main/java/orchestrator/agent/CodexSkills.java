@@ -56,8 +56,7 @@ final class CodexSkills {
     }
 
     Transcript.Skills found(Path worktree, Host host) {
-        var named = host.environment().getOrDefault("CODEX_HOME", "");
-        var own = (named.isBlank() ? host.home().resolve(".codex") : host.path(named)).resolve("skills");
+        var own = Codex.home(host).resolve("skills");
         var levels = new LinkedHashMap<String, String>();
         RepoSkillCatalog.ROOTS.forEach(root -> offer(worktree.resolve(root), "project", levels));
         offer(own, "user", levels);

@@ -8,7 +8,6 @@ import orchestrator.config.AgentSpec;
 import orchestrator.config.Backend;
 import orchestrator.config.Configuration;
 import orchestrator.config.Host;
-import orchestrator.config.Secrets;
 import orchestrator.config.Setting;
 
 /**
@@ -36,12 +35,12 @@ public record Descriptor(
     }
 
     interface Reader {
-        Cli open(Request request, Path scratchFile, Secrets secrets);
+        Cli open(Request request, Path scratchFile, Configuration configuration);
     }
 
     private static final Descriptor CLAUDE = new Descriptor(
             Setting.CLAUDE_BIN,
-            (request, scratchFile, secrets) -> new Claude(request, scratchFile),
+            (request, scratchFile, configuration) -> new Claude(request, scratchFile),
             ClaudeRecorder::new,
             List.of("auth", "status"),
             "run `claude` and `/login`, or set `ANTHROPIC_API_KEY`",
@@ -49,15 +48,15 @@ public record Descriptor(
 
     private static final Descriptor CODEX = new Descriptor(
             Setting.CODEX_BIN,
-            (request, scratchFile, secrets) -> new Codex(request, scratchFile),
+            (request, scratchFile, configuration) -> new Codex(request, scratchFile, Codex.home(configuration.host())),
             CodexRecorder::new,
             List.of("login", "status"),
-            "run `codex login`, or set `OPENAI_API_KEY`",
+            "run `codex login`, or set `CODEX_API_KEY`",
             Set.of(Quirk.COUNTS_WHOLE_SESSION));
 
     private static final Descriptor AGY = new Descriptor(
             Setting.AGY_BIN,
-            (request, scratchFile, secrets) -> new Agy(request, scratchFile, secrets::redact),
+            (request, scratchFile, configuration) -> new Agy(request, scratchFile, configuration.secrets()::redact),
             AgyRecorder::new,
             List.of(),
             "run `agy` and sign in",

@@ -1,5 +1,6 @@
 package orchestrator.agent;
 
+import java.time.Instant;
 import orchestrator.event.Usage;
 import org.jspecify.annotations.Nullable;
 
@@ -11,6 +12,10 @@ import org.jspecify.annotations.Nullable;
  * @param exit the exit status, or 0 when we stopped a CLI that lingered after its result
  * @param errors the end of its standard error
  * @param commandRunning whether it left a command running, however it ended
+ * @param usage what it had used when it ended, also if it was killed
+ * @param resetsAt when the usage limit that it met ends, if the CLI said; codex rounds that down, so it may have passed
+ * @param signal what killed it from outside, such as SIGKILL; null when it ended by itself or we stopped it
+ * @param shutdown whether the daemon's own end cut it short
  */
 public record Outcome(
         Ending ending,
@@ -21,7 +26,10 @@ public record Outcome(
         String errors,
         boolean commandRunning,
         Usage usage,
-        double seconds) {
+        double seconds,
+        @Nullable Instant resetsAt,
+        @Nullable String signal,
+        boolean shutdown) {
     /** Only the reply of a completed run may carry a report or evidence. */
     public boolean completed() {
         return ending == Ending.FINISHED && exit == 0;

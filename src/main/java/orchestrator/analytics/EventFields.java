@@ -119,7 +119,7 @@ final class EventFields {
     }
 
     private static ObjectNode turn(int number, Usage.Part part, Prices prices) {
-        var usage = new Usage(List.of(part), null, null);
+        var usage = new Usage(List.of(part), null, null, List.of(part), null);
         return spent(usage, prices.of(usage)).put("turn", number).put("model", part.model());
     }
 

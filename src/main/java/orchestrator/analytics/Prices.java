@@ -41,7 +41,7 @@ public final class Prices {
         }
     }
 
-    /** Factors that apply above so many input tokens. */
+    /** Factors that apply to one request of more than so many input tokens. */
     record Surcharge(long above, double input, double output) {}
 
     record PriceList(List<Price> prices) {
@@ -76,13 +76,43 @@ public final class Prices {
         if (usage.parts().isEmpty()) {
             return new Cost(null, Cost.Source.NO_USAGE);
         }
-        double usd = usage.parts().stream().mapToDouble(this::of).sum();
-        return Double.isNaN(usd) ? new Cost(null, Cost.Source.UNKNOWN_PRICE) : new Cost(usd, Cost.Source.ESTIMATED);
+        // A total of many requests says nothing of how long any one prompt was.
+        boolean byRequest = !usage.requests().isEmpty();
+        double usd = 0;
+        var source = Cost.Source.ESTIMATED;
+        for (var part : byRequest ? usage.requests() : usage.parts()) {
+            double cost = of(part, byModel.get(part.model()), byRequest);
+            if (Double.isNaN(cost)) {
+                source = Cost.Source.GUESSED;
+                var vendor = Usage.Vendor.of(part.model()).or(() -> Optional.ofNullable(usage.vendor()));
+                cost = of(part, vendor.flatMap(this::dearest).orElse(null), false);
+            }
+            usd += cost;
+        }
+        return Double.isNaN(usd) ? new Cost(null, Cost.Source.UNKNOWN_PRICE) : new Cost(usd, source);
+    }
+
+    /** For each kind of token, the most that any of the vendor's listed models charges. */
+    private Optional<Price> dearest(Usage.Vendor vendor) {
+        return byModel.entrySet().stream()
+                .filter(listed -> Usage.Vendor.of(listed.getKey()).equals(Optional.of(vendor)))
+                .map(Map.Entry::getValue)
+                .reduce((one, other) -> new Price(
+                        List.of(),
+                        Math.max(one.input, other.input),
+                        Math.max(one.output, other.output),
+                        dearer(one.cacheRead, other.cacheRead),
+                        dearer(one.cacheWrite, other.cacheWrite),
+                        dearer(one.cacheWriteHour, other.cacheWriteHour),
+                        null));
+    }
+
+    private static @Nullable Double dearer(@Nullable Double one, @Nullable Double other) {
+        return one == null || (other != null && other > one) ? other : one;
     }
 
     /** NaN when some of the tokens have no rate. */
-    private double of(Usage.Part part) {
-        var price = byModel.get(part.model());
+    private static double of(Usage.Part part, @Nullable Price price, boolean oneRequest) {
         if (price == null) {
             return Double.NaN;
         }
@@ -92,7 +122,7 @@ public final class Prices {
                 + at(part.cacheWriteHour(), price.cacheWriteHour);
         double output = at(part.output(), price.output);
         var extra = price.longPrompt;
-        return extra != null && part.tokens() - part.output() > extra.above
+        return oneRequest && extra != null && part.tokens() - part.output() > extra.above
                 ? input * extra.input + output * extra.output
                 : input + output;
     }

@@ -9,6 +9,8 @@ public record Cost(@Nullable Double usd, Source source) {
     public enum Source {
         REPORTED,
         ESTIMATED,
+        /** The model has no price, so its vendor's dearest known rates stand in. */
+        GUESSED,
         NO_USAGE,
         UNKNOWN_PRICE;
 

@@ -1,16 +1,45 @@
 package orchestrator.event;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.List;
+import java.util.Optional;
 import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
+import orchestrator.text.Text;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What a run used, as its CLI printed it.
  *
  * @param reportedCost in dollars
+ * @param requests this run's tokens again, one request to the model at a time; empty where the CLI does not say
+ * @param vendor whose models the CLI uses, for when a model's name does not tell
  */
 public record Usage(
-        List<Part> parts, @Nullable Integer turns, @Nullable Double reportedCost) {
+        List<Part> parts,
+        @Nullable Integer turns,
+        @Nullable Double reportedCost,
+        List<Part> requests,
+        @Nullable Vendor vendor) {
+    public enum Vendor {
+        ANTHROPIC("claude.*|.*anthropic\\..*"),
+        OPENAI("gpt.*|codex.*|o\\d.*"),
+        GOOGLE("gemini.*");
+
+        private final String models;
+
+        Vendor(String models) {
+            this.models = models;
+        }
+
+        public static Optional<Vendor> of(String model) {
+            return Stream.of(values())
+                    .filter(vendor -> Text.lower(model).matches(vendor.models))
+                    .findFirst();
+        }
+    }
+
     public static final Usage NONE = new Usage(List.of(), null, null);
 
     /**
@@ -30,6 +59,15 @@ public record Usage(
         public Part withOutput(long tokens) {
             return new Part(model, input, tokens, cached, cacheRead, cacheWrite, cacheWriteHour);
         }
+    }
+
+    /** A run that an earlier release spooled has no requests. */
+    public Usage {
+        requests = requireNonNullElse(requests, List.of());
+    }
+
+    public Usage(List<Part> parts, @Nullable Integer turns, @Nullable Double reportedCost) {
+        this(parts, turns, reportedCost, List.of(), null);
     }
 
     public long sum(ToLongFunction<Part> count) {

@@ -3,7 +3,6 @@ package orchestrator.agent;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
-import java.util.List;
 import orchestrator.event.Transcript;
 import orchestrator.event.Usage;
 import org.junit.jupiter.api.BeforeEach;
@@ -44,8 +43,12 @@ class AgyStreamTest {
         assertThat(outcome.completed()).isTrue();
         assertThat(outcome.reply()).isEqualTo("All set.");
         assertThat(outcome.session()).isEqualTo(ID);
-        assertThat(outcome.usage())
-                .isEqualTo(new Usage(List.of(new Usage.Part("gemini-3.8-flash-high", 90, 10, 0, 30, 0, 0)), 1, null));
+        assertThat(outcome.usage().parts())
+                .containsExactly(new Usage.Part("gemini-3.8-flash-high", 90, 10, 0, 30, 0, 0));
+        assertThat(outcome.usage().turns()).isEqualTo(1);
+        assertThat(replay.run("agy", STEPS + TOOL_DONE.replace("DONE", "ERROR") + SUCCESS, "", 0)
+                        .completed())
+                .isTrue();
     }
 
     @Test
@@ -62,7 +65,7 @@ class AgyStreamTest {
     @Test
     void aToolLeftRunningSpoilsASuccess() {
         var unnamed =
-                "{\"event\":\"step_update\",\"step_update\":{\"step_index\":4,\"step_type\":\"tool\",\"state\":\"ERROR\"}}\n";
+                "{\"event\":\"step_update\",\"step_update\":{\"step_index\":4,\"step_type\":\"tool\",\"state\":\"WAITING\"}}\n";
         var outcome = replay.run("agy", STEPS + unnamed + SUCCESS, "", 0);
 
         assertThat(outcome.ending()).isEqualTo(Ending.UNFINISHED_STEPS);

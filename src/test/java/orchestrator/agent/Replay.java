@@ -19,6 +19,8 @@ import orchestrator.text.Disk;
 public final class Replay {
     public final Map<String, String> env = new HashMap<>();
     public final List<Event> heard = new ArrayList<>();
+    public final List<Outcome> soFar = new ArrayList<>();
+    public Optional<String> session = Optional.empty();
     public String prompt = "Do it.";
     private final Path folder;
 
@@ -54,12 +56,20 @@ public final class Replay {
     }
 
     public Outcome run(String backend, String output, String errors, int exit) {
-        Disk.write(folder.resolve("out"), output);
         Disk.write(folder.resolve("err"), errors);
-        var spec = AgentSpec.parse(backend + " -c 'cat out; cat err >&2; exit " + exit + "' -m named-model");
+        return script(backend, output, "cat err >&2; exit " + exit);
+    }
+
+    /** Prints the output, which it has as the file "out", and then runs the shell commands. */
+    public Outcome script(String backend, String output, String commands) {
+        Disk.write(folder.resolve("out"), output);
+        return run(AgentSpec.parse(backend + " -c 'cat out; " + commands + "' -m named-model"));
+    }
+
+    public Outcome run(AgentSpec spec) {
         var configuration = configuration();
         return new Agents(configuration, new Sandbox(false, List::of, configuration.stateDir()))
-                .run(new Request(spec, prompt, Optional.empty(), folder, Duration.ofMinutes(1)), heard::add);
+                .run(new Request(spec, prompt, session, folder, Duration.ofMinutes(1)), heard::add, soFar::add);
     }
 
     public Transcript transcript(String backend, String output) {

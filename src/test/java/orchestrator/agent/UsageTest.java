@@ -38,6 +38,8 @@ class UsageTest {
                 """;
 
         assertThat(usage("claude", stream))
+                .usingRecursiveComparison()
+                .ignoringFields("requests", "vendor")
                 .isEqualTo(new Usage(
                         List.of(
                                 new Usage.Part("big", 10, 50, 0, 7, 5, 2),
@@ -87,7 +89,7 @@ class UsageTest {
                             .toList();
                     for (var cli : List.of(
                             new Claude(request, scratch),
-                            new Codex(request, scratch),
+                            new Codex(request, scratch, folder),
                             new Agy(request, scratch, text -> text))) {
                         stream.forEach(cli::read);
                         assertThat(cli.result(random.nextInt(2), "").ending()).isNotNull();

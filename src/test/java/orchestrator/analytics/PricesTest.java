@@ -28,17 +28,39 @@ class PricesTest {
             gpt-5.5                    | 200000 | 10000  | 100000 | 0      | 0     | 0         | 0.85
             gpt-5.5                    | 300000 | 10000  | 100000 | 0      | 0     | 0         | 2.55
             gpt-5-pro                  | 100000 | 10000  | 0      | 0      | 0     | 0         | 2.7
-            gpt-5-pro                  | 100000 | 10000  | 1      | 0      | 0     | 0         |
-            gpt-6-sol                  | 100000 | 10000  | 0      | 0      | 0     | 0         |
-            GPT-5.5                    | 100000 | 10000  | 0      | 0      | 0     | 0         |
-            claude-opus-5-6            | 100000 | 10000  | 0      | 0      | 0     | 0         |
             """)
-    void estimatesOnlyWhatHasARate(
-            String model, long input, long output, long cached, long read, long write, long hour, Double dollars) {
-        var cost = prices(new Replay(folder), new ArrayList<>())
-                .of(new Usage(List.of(new Usage.Part(model, input, output, cached, read, write, hour)), null, null));
+    void aRequestCostsItsModelsRates(
+            String model, long input, long output, long cached, long read, long write, long hour, double dollars) {
+        var request = List.of(new Usage.Part(model, input, output, cached, read, write, hour));
+        assertCost(new Usage(request, null, null, request, null), dollars, Cost.Source.ESTIMATED);
+    }
 
-        assertThat(cost.source()).isEqualTo(dollars == null ? Cost.Source.UNKNOWN_PRICE : Cost.Source.ESTIMATED);
+    @Test
+    void theSurchargeIsForOneLongRequestAndNeverForATotal() {
+        var half = new Usage.Part("gpt-5.5", 150_000, 5000, 50_000, 0, 0, 0);
+        var total = List.of(new Usage.Part("gpt-5.5", 300_000, 10_000, 100_000, 0, 0, 0));
+        assertCost(new Usage(total, null, null), 1.35, Cost.Source.ESTIMATED);
+        assertCost(new Usage(total, null, null, List.of(half, half), null), 1.35, Cost.Source.ESTIMATED);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "gpt-6.3-astra, , 4.8",
+        "'', OPENAI, 4.8",
+        "claude-opus-5-6, GOOGLE, 2.25",
+        "gemini-3.8, GOOGLE, ",
+        "mine, , "
+    })
+    void aModelWithNoPriceIsGuessedAtItsVendorsDearestRatesIfThereAreAny(
+            String model, Usage.Vendor vendor, Double dollars) {
+        var usage =
+                new Usage(List.of(new Usage.Part(model, 100_000, 10_000, 0, 0, 0, 0)), null, null, List.of(), vendor);
+        assertCost(usage, dollars, dollars == null ? Cost.Source.UNKNOWN_PRICE : Cost.Source.GUESSED);
+    }
+
+    private void assertCost(Usage usage, Double dollars, Cost.Source source) {
+        var cost = prices(new Replay(folder), new ArrayList<>()).of(usage);
+        assertThat(cost.source()).isEqualTo(source);
         assertThat(cost.usd() == null ? null : (Double) (Math.round(cost.usd() * 1e9) / 1e9))
                 .isEqualTo(dollars);
     }

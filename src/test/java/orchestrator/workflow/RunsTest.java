@@ -21,6 +21,7 @@ import orchestrator.demo.ScriptedAgents.Reply;
 import orchestrator.demo.github.Fault;
 import orchestrator.demo.github.LocalRepository;
 import orchestrator.event.Event;
+import orchestrator.text.Disk;
 import orchestrator.text.Json;
 import orchestrator.world.AgentRun;
 import orchestrator.world.World;
@@ -143,8 +144,11 @@ class RunsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"claude, 0.001824, $0.00", "codex, 0, unknown"})
+    @CsvSource({"claude, 0.001824, $0.00", "codex, 0.00108, $0.00 (est.)"})
     void aResumedSessionsRunningTotalsAreCountedOnce(String cli, double dollars, String cost) {
+        var prices = w.deployment.folder.resolve("prices.json");
+        Disk.write(prices, "{\"prices\": [{\"models\": [\"dev\"], \"input\": 2, \"output\": 12, \"cache_read\": 1}]}");
+        w.env.put("PRICES_FILE", prices.toString());
         w.env.put("DEV_AGENT", cli + " --model dev");
         var issue = start(w, recorded(cli + "-success", 0), recorded(cli + "-resume", 0));
         w.tick();

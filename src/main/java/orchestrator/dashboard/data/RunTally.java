@@ -1,6 +1,7 @@
 package orchestrator.dashboard.data;
 
 import java.util.Collection;
+import orchestrator.event.Cost;
 
 /** Some runs, added up. */
 public final class RunTally {
@@ -13,6 +14,9 @@ public final class RunTally {
     public long cacheWrite;
     public double reportedUsd;
     public double estimatedUsd;
+
+    /** The part of the estimate that is for models with no price. */
+    public double guessedUsd;
 
     /** The part of the cost that goes with cached tokens, by their share of each run's tokens. */
     public double cacheUsd;
@@ -58,6 +62,7 @@ public final class RunTally {
             reportedRuns++;
         } else {
             estimatedUsd += spend.usd();
+            guessedUsd += traits.costSource().equals(Cost.Source.GUESSED.wireName()) ? spend.usd() : 0;
             estimatedRuns++;
         }
     }

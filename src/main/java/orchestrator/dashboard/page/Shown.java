@@ -21,7 +21,8 @@ final class Shown {
 
     /** How a cost is known. */
     static String basis(RunTally tally) {
-        return dollars(tally.reportedUsd) + " reported, " + dollars(tally.estimatedUsd) + " estimated";
+        return dollars(tally.reportedUsd) + " reported, " + dollars(tally.estimatedUsd) + " estimated"
+                + (tally.guessedUsd > 0 ? " (" + dollars(tally.guessedUsd) + " of it a guess)" : "");
     }
 
     static String count(double count) {
