@@ -188,9 +188,8 @@ public final class GitHubRepository {
 
     /** The new issue's number. */
     public int createIssue(String title, String body, String label) {
-        int number = call(() ->
-                        repository.createIssue(title).body(body).label(label).create())
-                .getNumber();
+        var issue = repository.createIssue(title).body(body).label(label);
+        int number = ownWrites.creating(0, body, () -> call(issue::create)).getNumber();
         labelOrders.afterAdding(number, label, List.of(label));
         return ownWrites.createdIssue(number);
     }
@@ -241,7 +240,7 @@ public final class GitHubRepository {
     }
 
     public Comment comment(int number, String body) {
-        return ownWrites.about(number, () -> writeComment("POST", "/issues/" + number + "/comments", body));
+        return ownWrites.creating(number, body, () -> writeComment("POST", "/issues/" + number + "/comments", body));
     }
 
     /** A former account's pinned comment is replaced by one of ours, so the result may have another id. */
@@ -279,7 +278,8 @@ public final class GitHubRepository {
 
     /** The new pull request's number. */
     public int openPull(String title, String body, String branch, String base) {
-        var pull = rest.write("POST", "/pulls", Map.of("title", title, "body", body, "head", branch, "base", base));
+        var fields = Map.of("title", title, "body", body, "head", branch, "base", base);
+        var pull = ownWrites.creating(0, body, () -> rest.write("POST", "/pulls", fields));
         return ownWrites.openedPull(pull.required("number").asInt(), branch);
     }
 

@@ -51,6 +51,20 @@ final class OwnWrites {
 
     // What we wrote
 
+    /**
+     * Sends a write that creates something. If no answer comes it may have landed, so its list is given time to show it.
+     *
+     * @param on the issue of a comment; 0 for an issue or a pull request
+     */
+    <T> T creating(int on, String body, Supplier<T> write) {
+        try {
+            return about(on, write);
+        } catch (Unavailable e) {
+            recent.wrote(new Field(Kind.UNANSWERED, on, Digest.sha256(body.strip())), "", Span.UNKNOWN);
+            throw e;
+        }
+    }
+
     Comment commented(int on, Comment comment) {
         githubAhead = Duration.between(clock.instant(), comment.updatedAt());
         commentVersions.add(version(comment));
@@ -115,8 +129,9 @@ final class OwnWrites {
         return settled(
                 () -> issues(reading),
                 rows -> Verdict.worst(recent.fields(Kind.NEW_ISSUE)
-                        .filter(made -> rows.stream().noneMatch(row -> row.number() == made.number()))
-                        .map(recent::doubtful)));
+                                .filter(made -> rows.stream().noneMatch(row -> row.number() == made.number()))
+                                .map(recent::doubtful))
+                        .and(judgeUnanswered(0, rows, Issue::body)));
     }
 
     /** Whether the row is surely from before our write. A feed leaves it out, and tells of the issue once it changes. */
@@ -131,8 +146,9 @@ final class OwnWrites {
         var thread = settled(
                 () -> about(on, reading),
                 comments -> Verdict.worst(recent.fields(Kind.COMMENT)
-                        .filter(written -> written.number() == on)
-                        .map(written -> judge(written, comments, exists))));
+                                .filter(written -> written.number() == on)
+                                .map(written -> judge(written, comments, exists)))
+                        .and(judgeUnanswered(on, comments, Comment::body)));
         // Only a version this young can tie with our edit of it.
         var young = githubTime().minus(RecentWrites.PATIENCE);
         thread.stream()
@@ -151,13 +167,15 @@ final class OwnWrites {
         return settled(
                 reading,
                 rows -> Verdict.worst(Stream.concat(
-                        rows.stream().map(this::judgePull),
-                        recent.fields(Kind.NEW_PULL)
-                                .filter(made -> made.name().equals(branch)
-                                        && rows.stream()
-                                                .noneMatch(row ->
-                                                        row.path("number").asInt() == made.number()))
-                                .map(recent::lagging))));
+                                rows.stream().map(this::judgePull),
+                                recent.fields(Kind.NEW_PULL)
+                                        .filter(made -> made.name().equals(branch)
+                                                && rows.stream()
+                                                        .noneMatch(row -> row.path("number")
+                                                                        .asInt()
+                                                                == made.number()))
+                                        .map(recent::lagging)))
+                        .and(judgeUnanswered(0, rows, row -> Json.text(row, "body"))));
     }
 
     Optional<String> tip(String branch, Supplier<Optional<String>> reading) {
@@ -242,6 +260,14 @@ final class OwnWrites {
         var verdict =
                 thread.stream().anyMatch(comment -> comment.id() > id) ? Verdict.BELIEVE : recent.doubtful(written);
         return verdict == Verdict.BELIEVE && exists.test(id) ? recent.lagging(written) : verdict;
+    }
+
+    private <T> Verdict judgeUnanswered(int on, List<T> rows, Function<T, String> body) {
+        return Verdict.worst(recent.fields(Kind.UNANSWERED)
+                .filter(sent -> sent.number() == on && recent.doubtful(sent) != Verdict.BELIEVE)
+                .filter(sent -> rows.stream()
+                        .noneMatch(row -> Digest.sha256(body.apply(row).strip()).equals(sent.name())))
+                .map(recent::doubtful));
     }
 
     private Verdict judgePull(JsonNode pull) {

@@ -18,6 +18,9 @@ final class RecentWrites {
     /** A reading that may be lag or a person's doing is a person's once it has lasted this long. */
     static final Duration PATIENCE = Duration.ofSeconds(10);
 
+    /** Shorter, since a write that got no answer has most often not been made, and its retry waits for this. */
+    private static final Duration PATIENCE_UNANSWERED = Duration.ofSeconds(3);
+
     private static final Duration LONGEST_LAG = Duration.ofMinutes(1);
 
     enum Kind {
@@ -27,14 +30,16 @@ final class RecentWrites {
         LABELS,
         STATE,
         DESCRIPTION,
-        TIP
+        TIP,
+        /** Something that we asked GitHub to create, and heard no answer. */
+        UNANSWERED
     }
 
     /**
      * Something on GitHub that has a value.
      *
      * @param number its issue or pull request; 0 for a branch
-     * @param name a comment's id or a branch's name; otherwise empty
+     * @param name a comment's id, a branch's name or a text's digest; otherwise empty
      */
     record Field(Kind kind, int number, String name) {
         Field(Kind kind, int number) {
@@ -128,6 +133,7 @@ final class RecentWrites {
     /** For a reading that lacks our write, perhaps because a person has undone it. */
     Verdict doubtful(Field field) {
         var write = writes.get(field);
-        return write != null && write.at.plus(PATIENCE).isAfter(clock.instant()) ? Verdict.READ_AGAIN : Verdict.BELIEVE;
+        var patience = field.kind == Kind.UNANSWERED ? PATIENCE_UNANSWERED : PATIENCE;
+        return write != null && write.at.plus(patience).isAfter(clock.instant()) ? Verdict.READ_AGAIN : Verdict.BELIEVE;
     }
 }

@@ -10,6 +10,8 @@ import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import orchestrator.demo.github.Exchange;
+import orchestrator.demo.github.Fault;
 import orchestrator.demo.github.LocalIssue;
 import orchestrator.demo.github.LocalRepository;
 import orchestrator.process.Unavailable;
@@ -93,6 +95,21 @@ class OwnWritesTest {
         lag();
         github.closePull(number);
         assertThat(github.pull(number).open()).isFalse();
+    }
+
+    @Test
+    void whatWasCreatedWithoutAnAnswerIsFoundBeforeItIsSentAgain() {
+        push("one");
+        lag();
+        world.fail(Exchange::write, Fault.ANSWER_LOST);
+
+        assertThatThrownBy(() -> github.comment(1, "Hello")).isInstanceOf(Unavailable.class);
+        assertThat(github.comments(1)).hasSize(1);
+        assertThatThrownBy(() -> github.openPull("Widget", "Work", BRANCH, "main"))
+                .isInstanceOf(Unavailable.class);
+        assertThat(github.pullsFrom(BRANCH)).hasSize(1);
+        assertThatThrownBy(() -> github.createIssue("Child", "Half", "new")).isInstanceOf(Unavailable.class);
+        assertThat(github.ownIssues(Instant.EPOCH)).extracting(Issue::title).contains("Child");
     }
 
     @Test
