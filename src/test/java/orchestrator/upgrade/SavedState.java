@@ -51,6 +51,10 @@ record SavedState(
         return github.equals(other.github) && files.equals(other.files);
     }
 
+    boolean hasSpooledRun() {
+        return files.propertyStream().anyMatch(file -> file.getKey().endsWith(".run.json"));
+    }
+
     List<PaidRun> finishedRuns() {
         return runs.valueStream()
                 .map(run -> Json.MAPPER.convertValue(run, PaidRun.class))

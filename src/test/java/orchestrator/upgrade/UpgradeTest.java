@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -27,22 +28,32 @@ import org.junit.jupiter.api.TestFactory;
  */
 class UpgradeTest {
     private static final Path RELEASES = Path.of("src/test/resources/upgrade");
-    private static final int SAMPLE = 6;
+    private static final int SAMPLE = 3;
     private static final Pattern RECEIPT = Pattern.compile("<!--orchestrator-[\\w-]+:[^>]*-->");
 
     @TestFactory
-    Stream<DynamicTest> aSavedStateIsCarriedOnToItsEnd() {
+    Stream<DynamicTest> aFinishedRunInTheSpoolIsUsed() {
+        return sample(SavedState::hasSpooledRun);
+    }
+
+    @TestFactory
+    Stream<DynamicTest> anyOtherStateIsCarriedOnToItsEnd() {
+        return sample(state -> !state.hasSpooledRun());
+    }
+
+    private static Stream<DynamicTest> sample(Predicate<SavedState> wanted) {
         return Sample.of(
                 SAMPLE,
                 Disk.list(RELEASES).stream()
                         .flatMap(release -> Disk.list(release).stream())
-                        .flatMap(UpgradeTest::cases));
+                        .flatMap(journey -> cases(journey, wanted)));
     }
 
-    private static Stream<DynamicTest> cases(Path journey) {
+    private static Stream<DynamicTest> cases(Path journey, Predicate<SavedState> wanted) {
         var states = Disk.unchecked(() -> SavedState.read(journey));
         var name = RELEASES.relativize(journey).toString().replace(SavedState.SUFFIX, "");
         return IntStream.range(0, states.size())
+                .filter(line -> wanted.test(states.get(line)))
                 .mapToObj(line -> DynamicTest.dynamicTest(
                         "%s line %d, %s"
                                 .formatted(name, line + 1, states.get(line).moment()),
