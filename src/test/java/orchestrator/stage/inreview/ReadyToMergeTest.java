@@ -174,6 +174,21 @@ class ReadyToMergeTest extends ReviewStory {
     }
 
     @Test
+    void aQueueThatNoRulesetListsOutlastsAMoveOfTheBaseAndMerges() {
+        ping();
+        var head = pull().head;
+        w.repo.protection.setQueued(pull(), true);
+        w.repo.commit("main", Map.of("other.txt", "x"), "feat: other");
+        assertTickIsQuiet();
+        assertTickIsQuiet();
+        assertThat(pull().head).isEqualTo(head);
+
+        w.repo.merge(pull());
+        untilStage("done");
+        assertThat(w.said(issue, "@" + World.MAINTAINER)).hasSize(1);
+    }
+
+    @Test
     void aPushThatTheQueueRefusesCallsNobodyAndIsMadeLater() {
         w.env.put("IN_REVIEW_DEBOUNCE_SECONDS", "0");
         ping();
