@@ -21,7 +21,9 @@ class ArchitectureTest {
             List.of("stage"),
             List.of("workflow"),
             List.of("state", "analytics"),
-            List.of("github", "git", "agent"),
+            List.of("agent"),
+            List.of("sandbox"),
+            List.of("github", "git"),
             List.of("process", "config", "event"),
             List.of("text"));
 

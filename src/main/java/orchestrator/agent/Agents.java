@@ -8,14 +8,17 @@ import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
+import orchestrator.config.Backend;
 import orchestrator.config.Configuration;
 import orchestrator.config.Setting;
 import orchestrator.event.Event;
 import orchestrator.process.Child;
-import orchestrator.process.Command;
-import orchestrator.process.Sandbox;
+import orchestrator.sandbox.Job;
+import orchestrator.sandbox.Sandbox;
 import orchestrator.text.Disk;
 import orchestrator.text.JsonLines;
 import orchestrator.text.Text;
@@ -31,6 +34,8 @@ public final class Agents {
     public Agents(Configuration configuration, Sandbox sandbox) {
         this.configuration = configuration;
         this.sandbox = sandbox;
+        Stream.of(Backend.values())
+                .forEach(backend -> Descriptor.of(backend).files().noteSecrets(configuration));
     }
 
     /** Every text in the outcome is redacted. The listener hears what the agent is doing, as it happens. */
@@ -60,8 +65,8 @@ public final class Agents {
         var lastOutput = new AtomicLong(began);
         var progress = new Progress(cli, soFar, began);
         var recorder = Recorder.of(cli.request, configuration);
-        var exit = sandbox.run(
-                command(cli),
+        var ended = sandbox.run(
+                job(cli),
                 output -> JsonLines.read(output, MAX_LINE_BYTES, line -> {
                     synchronized (cli) {
                         boolean wasClosed = cli.closed();
@@ -87,22 +92,22 @@ public final class Agents {
                 });
         synchronized (cli) {
             recorder.flatMap(record -> record.finish(cli.messages())).ifPresent(listener);
-            return outcome(cli, exit, Progress.secondsSince(began));
+            return outcome(cli, ended, Progress.secondsSince(began));
         }
     }
 
-    private Command command(Cli cli) {
+    private Job job(Cli cli) {
         var request = cli.request;
         var argv = new ArrayList<>(List.of(Descriptor.of(request.spec()).program(configuration.host())));
         argv.addAll(request.spec().arguments());
         argv.addAll(cli.arguments());
-        var environment = configuration.secrets().agentEnvironment();
-        environment.putAll(configuration.gitIdentity());
-        return new Command(argv, request.directory(), environment, request.timeout())
-                .withInput(cli.input().getBytes(UTF_8));
+        var agent =
+                new Job.Agent(Descriptor.of(request.spec()).files(), request.session(), Optional.of(cli.scratchFile));
+        return new Job(request.place(), argv, cli.input(), request.timeout(), Optional.of(agent));
     }
 
-    private Outcome outcome(Cli cli, Child.Exit exit, double seconds) {
+    private Outcome outcome(Cli cli, Sandbox.Ended ended, double seconds) {
+        var exit = ended.exit();
         var secrets = configuration.secrets();
         boolean stopped = exit.cause() != Child.Cause.ITSELF;
         int status = stopped && cli.closed() ? 0 : exit.status();
@@ -129,6 +134,7 @@ public final class Agents {
                 ending == Ending.SESSION_LOST ? null : cli.session(),
                 finished ? status : cli.failedExit(status),
                 Text.tail(errors.strip(), 1024),
+                ended.refusals().isEmpty() ? null : ended.refusals(),
                 result.ending() == Ending.UNFINISHED_STEPS || (cli.awaitsTask() && !finished),
                 cli.usage(),
                 seconds,

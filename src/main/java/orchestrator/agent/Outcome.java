@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param failure the CLI's own words for what went wrong
  * @param exit the exit status, or 0 when we stopped a CLI that lingered after its result
  * @param errors the end of its standard error
+ * @param refusals the connections that the sandbox refused it; null when there were none
  * @param commandRunning whether it left a command running, however it ended
  * @param usage what it had used when it ended, also if it was killed
  * @param resetsAt when the usage limit that it met ends, if the CLI said; codex rounds that down, so it may have passed
@@ -24,6 +25,7 @@ public record Outcome(
         @Nullable String session,
         int exit,
         String errors,
+        @Nullable String refusals,
         boolean commandRunning,
         Usage usage,
         double seconds,

@@ -48,6 +48,7 @@ final class Progress {
                     cli.session(),
                     -1,
                     "",
+                    null,
                     cli.awaitsTask(),
                     usage,
                     secondsSince(began),

@@ -9,13 +9,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import orchestrator.agent.Agents;
 import orchestrator.analytics.Prices;
 import orchestrator.config.BadSettings;
 import orchestrator.config.Configuration;
 import orchestrator.config.Host;
-import orchestrator.config.Setting;
 import orchestrator.config.Target;
 import orchestrator.daemon.Daemon;
 import orchestrator.daemon.cleanup.Cleanup;
@@ -23,8 +21,8 @@ import orchestrator.event.Events;
 import orchestrator.git.TargetCheck;
 import orchestrator.github.GitHubRepository;
 import orchestrator.github.GitHubServer;
-import orchestrator.process.Sandbox;
 import orchestrator.process.Threads;
+import orchestrator.sandbox.Sandbox;
 import orchestrator.state.PinnedCodec;
 import orchestrator.workflow.DailySpend;
 import orchestrator.workflow.Project;
@@ -70,9 +68,7 @@ public final class Wiring {
     public Daemon daemon(Events events) {
         var services = services(events);
         try {
-            BadSettings.throwIfAny(
-                    services.sandbox().problem(configuration.secrets().commandEnvironment()).stream()
-                            .toList());
+            BadSettings.throwIfAny(services.sandbox().problem().stream().toList());
         } catch (UncheckedIOException e) {
             throw new BadSettings(List.of("WORKTREES_DIR must be a folder that can be written: " + e.getMessage()));
         }
@@ -102,11 +98,7 @@ public final class Wiring {
     }
 
     private Services services(Events events) {
-        var sandbox = new Sandbox(
-                configuration.settings().get(Setting.AGENT_SANDBOX),
-                () -> Stream.concat(configuration.hidden().stream(), alsoHidden.stream())
-                        .toList(),
-                configuration.stateDir());
+        var sandbox = new Sandbox(configuration, alsoHidden);
         return new Services(
                 configuration,
                 clock,

@@ -6,7 +6,6 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -15,6 +14,8 @@ import orchestrator.text.Disk;
 
 /** The host and the repositories that it serves, read once at start. */
 public record Configuration(Host host, List<Target> targets, Secrets secrets) {
+    private static final int MAX_OTHERS_SHOWN = 20;
+
     /** For those who never ask GitHub, and so need no App. */
     public static Configuration read(Host host, List<String> problems) {
         return read(host, problems, Target::token);
@@ -30,6 +31,9 @@ public record Configuration(Host host, List<Target> targets, Secrets secrets) {
                 targets,
                 new Secrets(
                         host.environment(), targets.stream().map(Target::token).toList()));
+        configuration.settingsInUse().stream()
+                .flatMap(settings -> settings.valid(Setting.PASS_ENV).orElse(List.of()).stream())
+                .forEach(configuration.secrets::noteVariable);
         if (configuration.settingsInUse().stream()
                 .anyMatch(settings -> settings.valid(Setting.ALLOWED_ISSUE_AUTHORS)
                         .filter(List::isEmpty)
@@ -75,12 +79,13 @@ public record Configuration(Host host, List<Target> targets, Secrets secrets) {
         return worktreesDir().resolve(".orchestrator");
     }
 
-    /** Who the commits of agents and commands are by: an App, once one has signed in. */
-    public Map<String, String> gitIdentity() {
+    /** The other served repositories that this one's agents are told of, and may read. */
+    public List<Target> othersShownTo(Target target) {
         return targets.stream()
-                .min(Comparator.comparing(target -> target.token().app().isEmpty()))
-                .map(Target::gitIdentity)
-                .orElse(Map.of());
+                .filter(other ->
+                        !other.slug().equals(target.slug()) && settings().get(Setting.EXPOSE_TRACKED_REPOS))
+                .limit(MAX_OTHERS_SHOWN)
+                .toList();
     }
 
     /** The files and folders that agents and verify commands must not see. */

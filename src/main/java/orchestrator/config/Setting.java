@@ -47,7 +47,13 @@ public record Setting<T>(String name, String fallback, Kind<T> kind, boolean per
     public static final Setting<String> CLAUDE_BIN = host("CLAUDE_BIN", "claude", Kind.TEXT);
     public static final Setting<String> CODEX_BIN = host("CODEX_BIN", "codex", Kind.TEXT);
     public static final Setting<String> AGY_BIN = host("AGY_BIN", "agy", Kind.TEXT);
-    public static final Setting<Boolean> AGENT_SANDBOX = host("AGENT_SANDBOX", "on", Kind.SWITCH);
+    public static final Setting<Confinement> AGENT_SANDBOX = repository("AGENT_SANDBOX", "on", Confinement.KIND);
+    public static final Setting<List<String>> SANDBOX_READ = repository("SANDBOX_READ", "", Confinement.PATHS);
+    public static final Setting<List<String>> SANDBOX_WRITE = repository("SANDBOX_WRITE", "", Confinement.PATHS);
+    public static final Setting<List<ListedHost>> SANDBOX_HOSTS = repository("SANDBOX_HOSTS", "", ListedHost.KIND);
+    public static final Setting<Confinement.Reach> SANDBOX_NETWORK =
+            repository("SANDBOX_NETWORK", "public", Kind.oneOf(Confinement.Reach.class));
+    public static final Setting<List<String>> PASS_ENV = repository("PASS_ENV", "", Confinement.VARIABLES);
     public static final Setting<String> AGENT_GIT_NAME = host("AGENT_GIT_NAME", "chipping-orchestrator", Kind.TEXT);
     public static final Setting<String> AGENT_GIT_EMAIL =
             host("AGENT_GIT_EMAIL", "chipping-orchestrator@users.noreply.github.com", Kind.TEXT);
@@ -101,6 +107,8 @@ public record Setting<T>(String name, String fallback, Kind<T> kind, boolean per
             host("TERMINAL_ARTIFACT_CLEANUP_WINDOW", "", Kind.WINDOW.optional());
     public static final Setting<Optional<ZoneId>> TERMINAL_ARTIFACT_CLEANUP_TIMEZONE =
             host("TERMINAL_ARTIFACT_CLEANUP_TIMEZONE", "", Kind.ZONE.optional());
+    public static final Setting<Boolean> TERMINAL_ARTIFACT_CLEANUP_KEEP_IGNORED =
+            host("TERMINAL_ARTIFACT_CLEANUP_KEEP_IGNORED", "off", Kind.SWITCH);
 
     static final Setting<String> LOG_DIR = host("LOG_DIR", "", Kind.TEXT);
     public static final Setting<String> EVENT_LOG_PATH = host("EVENT_LOG_PATH", "", Kind.TEXT);

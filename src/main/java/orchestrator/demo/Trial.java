@@ -39,7 +39,7 @@ public final class Trial implements Demo {
 
     /** The settings that are taken from the user's environment. The others would lead out of the trial. */
     private static final Pattern HONOURED = Pattern.compile(
-            "\\w+_BIN|AGENT_\\w+|REVIEW_TIMEOUT|(SETUP|VERIFY)_\\w+|EXTRA_INSTRUCTIONS|MAX_\\w+|PRICES_FILE|ORCHESTRATOR_TOKEN_FILE");
+            "\\w+_BIN|(AGENT|SANDBOX)_\\w+|PASS_ENV|REVIEW_TIMEOUT|(SETUP|VERIFY)_\\w+|EXTRA_INSTRUCTIONS|MAX_\\w+|PRICES_FILE|ORCHESTRATOR_TOKEN_FILE");
 
     /** What the user asked for. */
     public record Order(Path repository, AgentSpec agent, String task) {

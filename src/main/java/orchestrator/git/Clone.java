@@ -28,7 +28,7 @@ public final class Clone {
         worktrees = configuration.worktreesDir().resolve(names().directory());
         bare = Git.hardened(Path.of("/"), target, configuration);
         own = new OwnDirectories(configuration.stateDir().resolve("git"), bare);
-        remote = new Remote(this, target, bare);
+        remote = new Remote(this, target, bare, configuration.secrets());
     }
 
     /** The git directory that a working tree's .git is, or points at. */
@@ -65,8 +65,11 @@ public final class Clone {
         return history;
     }
 
+    /** With whatever a run had committed there when its daemon died. */
     public Worktree worktree(int issue, String branch) {
-        return new Worktree(this, worktrees.resolve("issue-" + issue), Optional.of(branch));
+        var path = worktrees.resolve("issue-" + issue);
+        new PrivateGit(this, path).recover();
+        return new Worktree(this, path, Optional.of(branch));
     }
 
     /** The decomposer's worktree, which is on no branch. */
@@ -102,6 +105,10 @@ public final class Clone {
     /** Runs work in an empty repository of our own that sees the clone's objects and nothing else of it. */
     public <T> T inScratchRepository(Function<Git, T> work) {
         return own.inScratch(gitDir, work);
+    }
+
+    Target target() {
+        return target;
     }
 
     Path gitDir() {

@@ -4,11 +4,11 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import orchestrator.config.Setting;
 import orchestrator.text.Disk;
 
 /** What finished issues leave in a clone, seen with the care that deleting it takes. */
@@ -29,7 +29,7 @@ public record Disposal(Clone repository) {
         return new Worktree(repository, checkout.path(), Optional.of(branch)).onItsBranch();
     }
 
-    /** Something that removing the checkout would destroy, or that makes git refuse to. */
+    /** Work that removing the checkout would destroy. Ignored files are build output, unless a setting says otherwise. */
     public Optional<String> obstacle(Worktree checkout) {
         if (Files.exists(checkout.adminDir().resolve("locked"))) {
             return Optional.of("is locked");
@@ -37,16 +37,8 @@ public record Disposal(Clone repository) {
         return checkout.changes().stream()
                 .findFirst()
                 .map(path -> "has uncommitted work in " + path)
-                .or(() -> files(checkout, "--others", "--directory", "--no-empty-directory")
-                        .findFirst()
-                        .map(path -> "holds the ignored " + path))
-                .or(() -> files(checkout, "--stage")
-                        .filter(entry -> entry.startsWith("160000 "))
-                        .map(entry -> entry.substring(entry.indexOf('\t') + 1))
-                        .filter(path ->
-                                !Disk.list(checkout.path().resolve(path)).isEmpty())
-                        .findFirst()
-                        .map(path -> "holds the submodule " + path));
+                .or(() -> ignoredToKeep(checkout).map(path -> "holds the ignored " + path))
+                .or(() -> checkout.submodules().unsaved().map(path -> "has work in the submodule " + path));
     }
 
     /** When the checkout's folder, index or reflog last changed. */
@@ -70,10 +62,26 @@ public record Disposal(Clone repository) {
         repository.git().run("update-ref", "--no-deref", "-d", "refs/heads/" + branch, commit);
     }
 
-    private static Stream<String> files(Worktree checkout, String... options) {
-        var arguments = Stream.concat(Stream.of("ls-files", "-z"), Arrays.stream(options));
-        return Arrays.stream(
-                        checkout.git().run(arguments.toArray(String[]::new)).split("\0"))
-                .filter(entry -> !entry.isEmpty());
+    /** Takes in what a run had committed when its daemon died, so that it counts as work. */
+    public void recover(int issue) {
+        repository.worktree(issue, repository.names().branch(issue));
+    }
+
+    /** Removes what only the issue's runs used: the decomposer's worktree, and the git directory of its sandbox. */
+    public void removeScratch(int issue) {
+        checkout(repository.scratchWorktree(issue).path()).ifPresent(Worktree::remove);
+        new PrivateGit(
+                        repository,
+                        repository
+                                .worktree(issue, repository.names().branch(issue))
+                                .path())
+                .discard();
+    }
+
+    private Optional<String> ignoredToKeep(Worktree checkout) {
+        return repository.target().settings().get(Setting.TERMINAL_ARTIFACT_CLEANUP_KEEP_IGNORED)
+                ? checkout.git().entries("ls-files", "-z", "--others", "--directory", "--no-empty-directory").stream()
+                        .findFirst()
+                : Optional.empty();
     }
 }

@@ -1,6 +1,5 @@
 package orchestrator.git;
 
-import java.io.File;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
@@ -72,13 +71,31 @@ public record Git(Path directory, Map<String, String> environment) {
 
     /** With these settings in place of any given earlier. They travel in the environment, never in argv or a file. */
     Git configured(Map<String, String> settings) {
-        var variables = new HashMap<>(Map.of("GIT_CONFIG_COUNT", Integer.toString(settings.size())));
+        return with(asVariables(settings, 0));
+    }
+
+    /** The variables that give git these settings, after so many others. */
+    static Map<String, String> asVariables(Map<String, String> settings, int others) {
+        var variables = new HashMap<>(Map.of("GIT_CONFIG_COUNT", Integer.toString(others + settings.size())));
         var names = List.copyOf(settings.keySet());
         for (int i = 0; i < names.size(); i++) {
-            variables.put("GIT_CONFIG_KEY_" + i, names.get(i));
-            variables.put("GIT_CONFIG_VALUE_" + i, settings.get(names.get(i)));
+            variables.put("GIT_CONFIG_KEY_" + (others + i), names.get(i));
+            variables.put("GIT_CONFIG_VALUE_" + (others + i), settings.get(names.get(i)));
         }
-        return with(variables);
+        return variables;
+    }
+
+    /** The settings in a committed config file, such as HEAD:.gitmodules; none when there is no such file. */
+    Map<String, String> settingsIn(String blob) {
+        var settings = new HashMap<String, String>();
+        Arrays.stream(command("config", "--blob", blob, "--no-includes", "--list", "-z")
+                        .run()
+                        .output()
+                        .split("\0"))
+                .map(entry -> entry.split("\n", 2))
+                .filter(entry -> entry.length == 2)
+                .forEach(entry -> settings.put(entry[0], entry[1]));
+        return settings;
     }
 
     /** May reach servers, and nothing on this host. */
@@ -109,14 +126,8 @@ public record Git(Path directory, Map<String, String> environment) {
                 TIMEOUT);
     }
 
-    /** Java would search the PATH of its own process, and not that of this environment. */
     private String program() {
-        return Arrays.stream(environment.getOrDefault("PATH", "").split(":"))
-                .map(folder -> new File(folder, "git"))
-                .filter(file -> file.isAbsolute() && file.isFile() && file.canExecute())
-                .findFirst()
-                .map(File::toString)
-                .orElse("git");
+        return Command.find("git", environment).map(Path::toString).orElse("git");
     }
 
     /** The output of a command that must succeed. */

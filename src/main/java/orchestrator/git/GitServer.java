@@ -48,12 +48,19 @@ public record GitServer(Target target) {
 
     /** Runs a command with the token, and once more if that was refused and there is a newer one. */
     Command.Result run(Git git, String... arguments) {
+        return run(git, address() + "/", Map.of(), arguments);
+    }
+
+    /** The same with more settings, where only URLs that begin so get the token. */
+    Command.Result run(Git git, String scope, Map<String, String> settings, String[] arguments) {
         var token = target.token().value();
-        var result = signed(git, token, Map.of()).command(arguments).run();
+        var result = signed(git, token, scope, settings).command(arguments).run();
         if (!result.ok()
                 && TOKEN_REFUSED.matcher(result.errors()).find()
                 && target.token().discard(token)) {
-            result = signed(git, Map.of()).command(arguments).run();
+            result = signed(git, target.token().value(), scope, settings)
+                    .command(arguments)
+                    .run();
         }
         return !result.ok() && CERTIFICATE.matcher(result.errors()).find()
                 ? new Command.Result(
@@ -72,14 +79,14 @@ public record GitServer(Target target) {
     }
 
     Git signed(Git git, Map<String, String> otherSettings) {
-        return signed(git, target.token().value(), otherSettings);
+        return signed(git, target.token().value(), address() + "/", otherSettings);
     }
 
     /** The header is bound to our server's URL, and travels in the environment, never in argv or a file. */
-    private Git signed(Git git, String token, Map<String, String> otherSettings) {
+    private Git signed(Git git, String token, String scope, Map<String, String> otherSettings) {
         var credentials = Base64.getEncoder().encodeToString(("x-access-token:" + token).getBytes(UTF_8));
         var settings = new HashMap<>(otherSettings);
-        settings.put("http." + address() + "/.extraHeader", "Authorization: Basic " + credentials);
+        settings.put("http." + scope + ".extraHeader", "Authorization: Basic " + credentials);
         return git.online().configured(settings);
     }
 }

@@ -1,13 +1,18 @@
 package orchestrator.git;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.Stream;
 import orchestrator.text.Disk;
+import orchestrator.text.ForeignFolder;
 import orchestrator.text.Text;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The clone's objects as a whole: whether any are left out, and how many files hold them. */
+/** The clone's objects as a whole: whether any are left out, how many files hold them, and how a sandbox's come in. */
 record ObjectStore(Clone repository) {
     private static final Logger LOG = LoggerFactory.getLogger(ObjectStore.class);
 
@@ -51,6 +56,65 @@ record ObjectStore(Clone repository) {
                         Text.tail(result.errors().strip(), 500));
             }
         }
+    }
+
+    /** The object folders of other repositories that the clone borrows from. */
+    Stream<Path> alternates() {
+        return Disk.read(repository.gitDir().resolve("objects/info/alternates")).stream()
+                .flatMap(String::lines)
+                .filter(line -> line.startsWith("/"))
+                .map(Path::of);
+    }
+
+    /**
+     * Copies in the objects of a git directory that holds no links. They go through a pack, so each gets the id of its
+     * true content. False when git cannot read them.
+     */
+    boolean takeFrom(Path gitDir) {
+        var foreign = new ForeignFolder(gitDir);
+        foreign.vacant(Path.of("objects/info"));
+        var objects = gitDir.resolve("objects");
+        if (Disk.list(objects).stream().allMatch(folder -> Disk.list(folder).isEmpty())) {
+            return true;
+        }
+        return repository.own().inScratch(gitDir, source -> {
+            var listing = source.command("cat-file", "--batch-all-objects", "--unordered", "--batch-check")
+                    .run();
+            var ids = listing.output()
+                    .lines()
+                    .filter(line -> !line.endsWith(" missing"))
+                    .map(line -> line.substring(0, 40) + "\n")
+                    .collect(joining());
+            // With these in sight, --local leaves out what the clone has already.
+            foreign.write(
+                    Path.of("objects/info/alternates"), repository.gitDir().resolve("objects") + "\n");
+            var pack = source.directory().resolve("new.pack");
+            var packing = source.command("pack-objects", "--quiet", "--local", "--non-empty", "--window=0", "--stdout")
+                    .withInput(ids.getBytes(UTF_8))
+                    .run(output -> Files.copy(output, pack));
+            if (packing.ok() && pack.toFile().length() > 0) {
+                repository.inScratchRepository(git -> index(git, pack));
+            }
+            return listing.ok() && packing.ok();
+        });
+    }
+
+    /** Whether the clone has a commit with all its files and history, given one that it has so. */
+    boolean hasAllOf(String commit, String whole) {
+        var known = Stream.concat(Stream.of(whole), repository.remote().trackedBase().stream())
+                .filter(repository.history()::has);
+        var arguments = Stream.concat(Stream.of("rev-list", "--objects", "--quiet", commit, "--not"), known);
+        return repository.history().has(commit)
+                && repository.inScratchRepository(git ->
+                        git.command(arguments.toArray(String[]::new)).run().ok());
+    }
+
+    private static String index(Git git, Path pack) {
+        return Disk.unchecked(() -> {
+            try (var input = Files.newInputStream(pack)) {
+                return Git.output(git.command("index-pack", "--stdin").withInput(input));
+            }
+        });
     }
 
     private boolean partial() {

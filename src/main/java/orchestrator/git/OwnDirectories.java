@@ -36,7 +36,7 @@ final class OwnDirectories {
     /** Which conversions apply between a working tree and its commits. */
     enum Attributes {
         COMMITTED(""),
-        NONE("* -text -ident !eol !working-tree-encoding\n");
+        NONE("* -text -ident !eol !working-tree-encoding !filter\n");
 
         private final String overrides;
 

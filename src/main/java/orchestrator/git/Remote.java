@@ -6,6 +6,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import orchestrator.config.Secrets;
 import orchestrator.config.Target;
 import orchestrator.text.Disk;
 import orchestrator.text.Text;
@@ -15,6 +16,7 @@ public final class Remote {
     private static final Pattern REDIRECTING =
             Pattern.compile("(?i)url\\..*\\.(push)?insteadof|http\\.(.*\\.)?(proxy\\w*|ssl\\w*|curloptresolve)");
     private static final int MAX_TIPS_OFFERED = 64;
+    private static final String REFUSED = "GitHub refused the push.";
     private static final String WHOLE = "refs/orchestrator/whole/";
 
     /** How a push ended, when that is known. A failure that may pass throws Unavailable instead. */
@@ -24,7 +26,8 @@ public final class Remote {
         /** The ref is not where the lease said: someone else has pushed. */
         record Stale() implements Push {}
 
-        record Rejected(String reason) implements Push {}
+        /** The summary is a sentence of ours, and the reason is what git or the server said. */
+        record Rejected(String summary, String reason) implements Push {}
     }
 
     /** Hears of each branch that a push has moved. An empty commit stands for no branch. */
@@ -35,12 +38,14 @@ public final class Remote {
     private final Clone clone;
     private final Target target;
     private final Git bare;
+    private final Secrets secrets;
     private final GitServer server;
     private final ObjectStore objects;
     private final Object baseLock = new Object();
     private volatile Listener listener = (branch, from, to) -> {};
 
-    Remote(Clone clone, Target target, Git bare) {
+    Remote(Clone clone, Target target, Git bare, Secrets secrets) {
+        this.secrets = secrets;
         this.clone = clone;
         this.target = target;
         this.bare = bare;
@@ -113,12 +118,25 @@ public final class Remote {
     }
 
     /**
-     * Moves a remote ref to exactly this commit, only if it still stands on the lease.
+     * Moves a remote ref to exactly this commit, only if it still stands on the lease. Its LFS objects go first, and
+     * nothing goes if it holds a secret.
      *
      * @param commit empty to delete the ref
      * @param lease empty when the ref must not exist yet
      */
     public Push push(String ref, String commit, String lease) {
+        if (commit.isEmpty()) {
+            return send(ref, commit, lease);
+        }
+        var published = Stream.concat(trackedBase().stream(), Stream.of(lease))
+                .filter(clone.history()::has)
+                .toList();
+        return new Outgoing(clone, published, secrets.known())
+                .prepare(commit)
+                .orElseGet(() -> send(ref, commit, lease));
+    }
+
+    private Push send(String ref, String commit, String lease) {
         var result = clone.inScratchRepository(git -> server.run(
                 git,
                 "push",
@@ -143,10 +161,10 @@ public final class Remote {
         if (result.output().contains("[remote rejected]")
                 && !said.matches(
                         "(?is).*(cannot lock ref|failed to update ref|internal server error|unpacker error).*")) {
-            return new Push.Rejected(said);
+            return new Push.Rejected(REFUSED, said);
         }
         if (said.contains("Permission to") || said.contains("error: 403") || said.contains("Write access")) {
-            return new Push.Rejected(said);
+            return new Push.Rejected(REFUSED, said);
         }
         throw new GitFailure("git push failed: " + said);
     }

@@ -7,7 +7,6 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -22,6 +21,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import orchestrator.text.Digest;
 import orchestrator.text.Disk;
+import org.eclipse.jgit.lib.ObjectId;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -33,6 +33,10 @@ import org.slf4j.LoggerFactory;
 public record Submodules(Clone repository, Worktree worktree) {
     private static final Logger LOG = LoggerFactory.getLogger(Submodules.class);
     private static final int MAX_DEPTH = 8;
+
+    /** In the clone's git directory: the objects of every submodule, which all worktrees share. */
+    static final String STORES = "orchestrator/submodules";
+
     private static final String SEEN = "submodules-seen";
     private static final String COMPLETE = "submodules-complete";
 
@@ -55,13 +59,44 @@ public record Submodules(Clone repository, Worktree worktree) {
         updateUnless(COMPLETE);
     }
 
+    /** The path of a submodule that holds an edit, a new file or a commit that was made there. */
+    Optional<String> unsaved() {
+        return unsaved(Disk.unchecked(worktree.path()::toRealPath), worktree.adminDir(), 0);
+    }
+
+    private Optional<String> unsaved(Path parent, Path parentsGitDir, int depth) {
+        return in(parent, parentsGitDir, git -> git.entries("ls-files", "--stage", "-z")).stream()
+                .filter(entry -> entry.startsWith("160000 "))
+                .map(entry -> entry.substring(entry.indexOf('\t') + 1))
+                .filter(path -> holdsWork(within(parent, path), depth))
+                .findFirst();
+    }
+
+    private boolean holdsWork(Path folder, int depth) {
+        if (Disk.list(folder).isEmpty()) {
+            return false;
+        }
+        var gitDir = gitDirOf(folder).orElse(folder);
+        var head = RefFiles.line(gitDir.resolve("HEAD"));
+        if (!ObjectId.isId(head)
+                || depth == MAX_DEPTH
+                || Disk.read(gitDir.resolve("logs/HEAD")).orElse("").contains("\tcommit")) {
+            return true;
+        }
+        var changes = in(
+                folder,
+                gitDir,
+                git -> git.run("diff", "--name-only", "--ignore-submodules=dirty", head, "--")
+                        + git.run("ls-files", "--others", "--exclude-standard"));
+        return !changes.isEmpty() || unsaved(folder, gitDir, depth + 1).isPresent();
+    }
+
     private void updateUnless(String note) {
         var gitDir = worktree.adminDir();
         if (!mayHaveAny(worktree.path(), gitDir)) {
             return;
         }
-        var index = Disk.unchecked(() -> Files.getLastModifiedTime(gitDir.resolve("index")))
-                .toString();
+        var index = worktree.indexStamp();
         if (!worktree.note(note).equals(Optional.of(index))) {
             var root = Disk.unchecked(worktree.path()::toRealPath);
             boolean complete =
@@ -193,10 +228,8 @@ public record Submodules(Clone repository, Worktree worktree) {
 
     /** Brings the commit into a store that all worktrees share, and gives that store's objects. */
     private Path fetch(String url, String commit, boolean mayUseToken) {
-        var store = repository
-                .gitDir()
-                .resolve("orchestrator/submodules")
-                .resolve(Digest.sha256(url).substring(0, 16));
+        var store =
+                repository.gitDir().resolve(STORES).resolve(Digest.sha256(url).substring(0, 16));
         var objects = Disk.unchecked(() -> Files.createDirectories(store.resolve("objects")));
         var fetched = store.resolve("fetched");
         if (!Files.exists(fetched.resolve(commit))) {
@@ -232,14 +265,7 @@ public record Submodules(Clone repository, Worktree worktree) {
 
     /** The submodules that a commit lists, by path; with no commit, those that the index lists. */
     private static Map<String, Listed> listed(Git git, String commit) {
-        var values = new HashMap<String, String>();
-        Arrays.stream(git.command("config", "--blob", commit + ":.gitmodules", "--no-includes", "--list", "-z")
-                        .run()
-                        .output()
-                        .split("\0"))
-                .map(entry -> entry.split("\n", 2))
-                .filter(entry -> entry.length == 2)
-                .forEach(entry -> values.put(entry[0], entry[1]));
+        var values = git.settingsIn(commit + ":.gitmodules");
         var listed = new HashMap<String, Listed>();
         values.forEach((key, path) -> {
             if (key.matches("submodule\\..+\\.path")) {
@@ -268,11 +294,10 @@ public record Submodules(Clone repository, Worktree worktree) {
                                         gitDir.resolve("index").toString()))));
     }
 
-    /** A submodule's git directory, which must be one of this worktree's. */
+    /** A submodule's git directory, which must be one of this worktree's: only those are rid of links after a run. */
     private Optional<Path> gitDirOf(Path folder) {
         var found = Clone.gitDirOf(folder).filter(Files::isDirectory).map(dir -> Disk.unchecked(dir::toRealPath));
-        if (found.filter(dir -> !dir.startsWith(worktree.adminDir()) && !dir.startsWith(folder))
-                .isPresent()) {
+        if (found.filter(dir -> !dir.startsWith(worktree.adminDir())).isPresent()) {
             throw new GitFailure("its git directory is outside the worktree's");
         }
         return found;

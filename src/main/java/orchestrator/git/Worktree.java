@@ -85,6 +85,7 @@ public final class Worktree {
 
     public void remove() {
         registration().remove();
+        new PrivateGit(clone, path).discard();
     }
 
     /** Removes the folder, and its local branch unless a person has that checked out. */
@@ -161,6 +162,21 @@ public final class Worktree {
         return new Submodules(clone, this);
     }
 
+    public Lfs lfs() {
+        return new Lfs(clone, this);
+    }
+
+    /** Readies the git directory that a sandbox gets in place of the clone's. */
+    public PrivateGit.Loan lend() {
+        return new PrivateGit(clone, path).lend(this, branchRef());
+    }
+
+    /** Changes whenever the index does. */
+    String indexStamp() {
+        return Disk.unchecked(() -> Files.getLastModifiedTime(adminDir().resolve("index")))
+                .toString();
+    }
+
     public void abortRebase() {
         if (rebasing() && !git().command("rebase", "--abort").run().ok()) {
             // One that was killed as it began has too little state to be aborted.
@@ -207,7 +223,8 @@ public final class Worktree {
     }
 
     Git git(OwnDirectories.Attributes attributes) {
-        return clone.own().over(clone.gitDir(), adminDir(), attributes).workingIn(path);
+        return lfs().filtering(
+                        clone.own().over(clone.gitDir(), adminDir(), attributes).workingIn(path));
     }
 
     /** The worktree's own folder inside the clone's git directory. */

@@ -38,14 +38,16 @@ public final class Child {
     }
 
     private final Process process;
+    private final boolean confined;
     private final @Nullable Process watcher;
     private final Set<ProcessHandle> descendants = ConcurrentHashMap.newKeySet();
 
     /** Without bubblewrap, a shell on a pipe from us kills the group if we die. */
-    Child(Process process, boolean watched) throws IOException {
+    Child(Process process, boolean confined) throws IOException {
+        this.confined = confined;
         this.process = process;
         try {
-            watcher = watched ? watch(process) : null;
+            watcher = confined ? null : watch(process);
         } catch (IOException e) {
             killGroup(process);
             throw e;
@@ -69,9 +71,7 @@ public final class Child {
             while (cause == Cause.ITSELF && !process.waitFor(LOOK_MILLIS, TimeUnit.MILLISECONDS)) {
                 if (System.nanoTime() - deadline > 0 || overdue.getAsBoolean()) {
                     cause = Cause.OVERDUE;
-                    process.descendants().forEach(descendants::add);
-                    Libc.C.kill((int) -process.pid(), SIGTERM);
-                    process.waitFor(GRACE_MILLIS, TimeUnit.MILLISECONDS);
+                    stop();
                 }
             }
             kill();
@@ -83,6 +83,22 @@ public final class Child {
         } catch (InterruptedException e) {
             kill();
             throw new Stopping(e);
+        }
+    }
+
+    /** Asks the program to end, and gives it a moment. */
+    private void stop() throws InterruptedException {
+        process.descendants().forEach(descendants::add);
+        if (confined) {
+            // Not bubblewrap itself, whose death would leave the program no time to clean up.
+            descendants.forEach(ProcessHandle::destroy);
+        } else {
+            Libc.C.kill((int) -process.pid(), SIGTERM);
+        }
+        if (!process.waitFor(GRACE_MILLIS, TimeUnit.MILLISECONDS) && confined) {
+            // From the inside, so that bubblewrap's end tells us that nothing there still runs.
+            process.children().forEach(ProcessHandle::destroyForcibly);
+            process.waitFor(5 * GRACE_MILLIS, TimeUnit.MILLISECONDS);
         }
     }
 

@@ -4,12 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
@@ -36,11 +39,24 @@ public record Command(
         this(argv, directory, environment, InputStream.nullInputStream(), timeout);
     }
 
-    public Command withInput(byte[] bytes) {
-        return new Command(argv, directory, environment, new ByteArrayInputStream(bytes), timeout);
+    /** A program on this environment's PATH. Java would search that of its own process. */
+    public static Optional<Path> find(String program, Map<String, String> environment) {
+        return Arrays.stream(environment.getOrDefault("PATH", "").split(":"))
+                .map(folder -> new File(folder, program))
+                .filter(file -> file.isAbsolute() && file.isFile() && file.canExecute())
+                .findFirst()
+                .map(File::toPath);
     }
 
-    /** Runs one of our own tools to its end. Untrusted programs go through {@link Sandbox}. */
+    public Command withInput(byte[] bytes) {
+        return withInput(new ByteArrayInputStream(bytes));
+    }
+
+    public Command withInput(InputStream stream) {
+        return new Command(argv, directory, environment, stream, timeout);
+    }
+
+    /** Runs one of our own tools to its end. Untrusted programs go through {@link Supervisor}. */
     public Result run() {
         var output = new ByteArrayOutputStream();
         var result = run(stream -> {

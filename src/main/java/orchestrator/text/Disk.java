@@ -10,11 +10,16 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** File operations that must survive a crash, or that the JDK lacks. */
 public final class Disk {
+    private static final Set<PosixFilePermission> OWNER_ONLY = PosixFilePermissions.fromString("rwx------");
+
     private Disk() {}
 
     /** Work on files, which may fail. */
@@ -60,9 +65,26 @@ public final class Disk {
     /** Removes a file or a whole folder, without following links. Already gone is success. */
     public static void delete(Path path) {
         if (Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)) {
+            unlock(path);
             list(path).forEach(Disk::delete);
         }
         unchecked(() -> Files.deleteIfExists(path));
+    }
+
+    /** Makes a folder that only its owner can enter. */
+    public static void privateFolder(Path folder) {
+        unchecked(() -> Files.setPosixFilePermissions(Files.createDirectories(folder), OWNER_ONLY));
+    }
+
+    /** Gives us back our rights to a folder. Go, for one, makes its caches read-only. */
+    static void unlock(Path folder) {
+        if (!(Files.isReadable(folder) && Files.isWritable(folder) && Files.isExecutable(folder))) {
+            try {
+                Files.setPosixFilePermissions(folder, OWNER_ONLY);
+            } catch (IOException notOurs) {
+                // What is done with the folder next says so, if it matters.
+            }
+        }
     }
 
     /** The folder's entries by name; none when there is no such folder. */

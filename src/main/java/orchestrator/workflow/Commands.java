@@ -11,8 +11,8 @@ import orchestrator.config.Setting;
 import orchestrator.git.GitFailure;
 import orchestrator.git.Worktree;
 import orchestrator.process.Child;
-import orchestrator.process.Command;
 import orchestrator.process.Tail;
+import orchestrator.sandbox.Job;
 import orchestrator.state.Evidence;
 import orchestrator.state.Key;
 import orchestrator.state.Park;
@@ -88,6 +88,11 @@ public record Commands(Pass pass) {
 
     /** Prepares a new or restored worktree, once. The notice, when that fails. */
     Optional<String> setUp(Worktree worktree) {
+        var lfs = worktree.lfs().checkOut();
+        if (lfs.isPresent()) {
+            return lfs.map(problem -> "The worktree could not be prepared. "
+                    + pass.quoting().secrets().redact(problem));
+        }
         var done = worktree.adminDir().resolve("orchestrator-set-up");
         if (Files.exists(done)) {
             return Optional.empty();
@@ -172,20 +177,15 @@ public record Commands(Pass pass) {
     private Ended run(String command, Worktree worktree) {
         var services = pass.project().services();
         var secrets = services.configuration().secrets();
-        var environment = secrets.commandEnvironment();
-        environment.putAll(services.configuration().gitIdentity());
+        var place = pass.project().homes().workplace(pass.number(), worktree);
         var output = new Tail();
-        var exit = services.sandbox()
-                .run(
-                        new Command(
-                                List.of("/bin/sh", "-c", command),
-                                worktree.path(),
-                                environment,
-                                pass.setting(Setting.VERIFY_TIMEOUT)),
-                        output::drain,
-                        () -> false);
+        var ended = services.sandbox()
+                .run(Job.shell(place, command, pass.setting(Setting.VERIFY_TIMEOUT)), output::drain, () -> false);
+        var exit = ended.exit();
         services.sandbox().checkRunning();
-        var printed = end(secrets.redact(output.text() + exit.errors())).stripTrailing();
+        var printed = end(secrets.redact(
+                        output.text() + exit.errors() + (exit.status() == 0 ? "" : "\n" + ended.refusals())))
+                .stripTrailing();
         return new Ended(new Evidence.Ran(command, exit.status(), printed), exit.cause() == Child.Cause.OVERDUE);
     }
 }

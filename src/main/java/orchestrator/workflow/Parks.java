@@ -57,12 +57,20 @@ public final class Parks {
             return Step.none();
         }
         LOG.info("{}: parked ({})", pass, park.eventReason());
-        var text = Text.paragraphs(pass.project().target().settings().mentions() + " " + notice, wayOut);
+        var text = Text.paragraphs(pass.project().target().settings().mentions() + " " + notice, refusals(), wayOut);
         boolean barrier = park == Park.RETRY_CAP || park == Park.LATE_SINGLE_DECISION;
         return Step.none()
                 .then(new PostComment(
                         pass.number(), text, barrier ? PostComment.Purpose.BARRIER : PostComment.Purpose.NOTICE))
                 .emit(event);
+    }
+
+    /** An agent that could not do its work may not know why, or may not say. */
+    private String refusals() {
+        return pass.finishedRun()
+                .map(run -> run.outcome().refusals())
+                .map(pass.quoting()::output)
+                .orElse("");
     }
 
     /** Parks in place of a run that can't start. The park that the run was to answer is kept for afterwards. */

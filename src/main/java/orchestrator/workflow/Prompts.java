@@ -14,7 +14,6 @@ import orchestrator.text.Text;
 /** Fills in the prompt files under src/main/resources/prompts. Values stay text: nothing in them is expanded. */
 public record Prompts(Pass pass) {
     private static final Pattern PLACEHOLDER = Pattern.compile("\\{\\{(>?) ?([\\w/-]+)}}");
-    private static final int MAX_OTHER_REPOSITORIES = 20;
 
     public String render(String name) {
         return render(name, Map.of());
@@ -65,24 +64,17 @@ public record Prompts(Pass pass) {
     }
 
     private String otherRepositories() {
-        var others = pass.project().services().configuration().targets().stream()
-                .filter(target -> !target.slug().equals(pass.project().target().slug()))
-                .toList();
-        if (others.isEmpty() || !pass.setting(Setting.EXPOSE_TRACKED_REPOS)) {
+        var configuration = pass.project().services().configuration();
+        var others = configuration.othersShownTo(pass.project().target());
+        int more = configuration.targets().size() - 1 - others.size();
+        if (others.isEmpty()) {
             return "";
         }
         var listed = others.stream()
-                .limit(MAX_OTHER_REPOSITORIES)
                 .map(other -> "- %s: %s (base branch %s)".formatted(other.slug(), other.root(), other.baseBranch()))
                 .collect(joining("\n"));
         return render(
-                "parts/other-repositories",
-                Map.of(
-                        "list",
-                        listed
-                                + (others.size() > MAX_OTHER_REPOSITORIES
-                                        ? "\n- and " + (others.size() - MAX_OTHER_REPOSITORIES) + " more"
-                                        : "")));
+                "parts/other-repositories", Map.of("list", listed + (more > 0 ? "\n- and " + more + " more" : "")));
     }
 
     private String requiredChecks() {

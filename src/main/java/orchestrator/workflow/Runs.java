@@ -177,7 +177,12 @@ final class Runs {
         pass.emit(new Event.AgentSpawn(facts));
         var outcome = services.agents()
                 .run(
-                        new Request(spec, prompt, session, worktree.path(), timeout),
+                        new Request(
+                                spec,
+                                prompt,
+                                session,
+                                pass.project().homes().workplace(pass.number(), worktree),
+                                timeout),
                         event -> services.events().emit(origin, event));
 
         var after = worktree.exists() ? worktree.head() : worktree.branchTip().orElse(before);

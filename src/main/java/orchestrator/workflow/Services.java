@@ -5,7 +5,7 @@ import orchestrator.agent.Agents;
 import orchestrator.analytics.Prices;
 import orchestrator.config.Configuration;
 import orchestrator.event.Events;
-import orchestrator.process.Sandbox;
+import orchestrator.sandbox.Sandbox;
 
 /** What all repositories share. */
 public record Services(

@@ -12,7 +12,8 @@ import orchestrator.config.Configuration;
 import orchestrator.config.Host;
 import orchestrator.event.Event;
 import orchestrator.event.Transcript;
-import orchestrator.process.Sandbox;
+import orchestrator.sandbox.Sandbox;
+import orchestrator.sandbox.Workplace;
 import orchestrator.text.Disk;
 
 /** Runs a real process in an agent's place, which prints what it is given. */
@@ -26,6 +27,7 @@ public final class Replay {
 
     public Replay(Path folder) {
         this.folder = folder;
+        env.put("AGENT_SANDBOX", "off");
         env.putAll(Map.of(
                 "PATH",
                 System.getenv("PATH"),
@@ -55,6 +57,10 @@ public final class Replay {
                 Host.read(env, Optional.empty(), new ArrayList<>(), warning -> {}), new ArrayList<>());
     }
 
+    public Workplace place() {
+        return Workplace.plain(configuration().settings(), folder, folder.resolve("own"));
+    }
+
     public Outcome run(String backend, String output, String errors, int exit) {
         Disk.write(folder.resolve("err"), errors);
         return script(backend, output, "cat err >&2; exit " + exit);
@@ -68,8 +74,8 @@ public final class Replay {
 
     public Outcome run(AgentSpec spec) {
         var configuration = configuration();
-        return new Agents(configuration, new Sandbox(false, List::of, configuration.stateDir()))
-                .run(new Request(spec, prompt, session, folder, Duration.ofMinutes(1)), heard::add, soFar::add);
+        return new Agents(configuration, new Sandbox(configuration, List.of()))
+                .run(new Request(spec, prompt, session, place(), Duration.ofMinutes(1)), heard::add, soFar::add);
     }
 
     public Transcript transcript(String backend, String output) {

@@ -75,7 +75,8 @@ class UsageTest {
                 "{\"event\":\"step_update\",\"step_update\":{\"step_index\":1,\"step_type\":\"tool\",\"state\":\"DONE\",\"tool_info\":{\"output\":1},\"usage\":{\"input_tokens\":1}}}");
         frames.add("{\"event\":\"result\",\"result\":{\"status\":\"SUCCESS\",\"response\":\"ok\"}}");
         var configuration = new Replay(folder).configuration();
-        var request = new Request(AgentSpec.parse("claude"), "", Optional.empty(), folder, Duration.ZERO);
+        var request =
+                new Request(AgentSpec.parse("claude"), "", Optional.empty(), new Replay(folder).place(), Duration.ZERO);
         var scratch = folder.resolve("none");
 
         QuickTheory.qt()

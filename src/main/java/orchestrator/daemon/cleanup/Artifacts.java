@@ -2,6 +2,7 @@ package orchestrator.daemon.cleanup;
 
 import static java.util.stream.Collectors.joining;
 
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -14,6 +15,7 @@ import orchestrator.workflow.Project;
 /**
  * Everything that one issue has left behind.
  *
+ * @param scratch folders that only its runs used: its sandbox's home, and the decomposer's worktree
  * @param local each branch in the clone, with its tip
  * @param remote each branch on GitHub, with its tip
  */
@@ -21,6 +23,7 @@ record Artifacts(
         Project project,
         int issue,
         List<Worktree> checkouts,
+        List<Path> scratch,
         Map<String, String> local,
         Map<String, String> remote,
         TerminalArtifactCleanup.Layout layout) {
@@ -42,6 +45,7 @@ record Artifacts(
     String inventory() {
         return Stream.of(
                         checkouts.stream().map(checkout -> checkout.path().toString()),
+                        scratch.stream().map(Path::toString),
                         local.keySet().stream().sorted().map(name -> "local " + name),
                         remote.keySet().stream().sorted().map(name -> "remote " + name))
                 .flatMap(things -> things)

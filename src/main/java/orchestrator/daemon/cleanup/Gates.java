@@ -34,6 +34,7 @@ final class Gates {
     Map<Worktree, String> prove() {
         var heads = Kept.onFailure(Reason.UNPROVEN, null, () -> {
             var pulls = endedPulls(finishedState());
+            disposal.recover(artifacts.issue());
             var found = artifacts.checkouts().stream().collect(Collectors.toMap(checkout -> checkout, Worktree::head));
             requireCopies(pulls, found);
             artifacts.checkouts().forEach(this::requireSpotless);

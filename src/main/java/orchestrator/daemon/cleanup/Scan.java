@@ -1,5 +1,6 @@
 package orchestrator.daemon.cleanup;
 
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -15,19 +16,21 @@ import orchestrator.git.Clone;
 import orchestrator.git.Disposal;
 import orchestrator.git.Names;
 import orchestrator.git.Worktree;
+import orchestrator.sandbox.Homes;
 import orchestrator.text.Disk;
 import orchestrator.workflow.Project;
 
 /** Finds one repository's artifacts by their names. A name that another repository could own is left alone. */
 final class Scan {
     private static final String HEADS = "refs/heads/";
-    private static final Pattern ISSUE = Pattern.compile(".*/issue-([1-9]\\d{0,8})");
+    private static final Pattern ISSUE = Pattern.compile(".*/(?:issue|decompose)-([1-9]\\d{0,8})");
 
     /** One naming scheme. */
     private record Scheme(TerminalArtifactCleanup.Layout layout, Path folder, IntFunction<String> branch) {}
 
     private final Project project;
     private final Disposal disposal;
+    private final Homes homes;
     private final List<Scheme> schemes;
     private final Map<String, String> local;
     private final Map<String, String> remote;
@@ -36,14 +39,15 @@ final class Scan {
     Scan(Project project) {
         this.project = project;
         disposal = new Disposal(project.git());
+        homes = new Homes(project.services().configuration(), project.target());
         schemes = ownSchemes();
         local = project.git().history().refs(HEADS + "orchestrator/");
         remote = project.git().remote().list(HEADS + "orchestrator/*");
     }
 
     List<Artifacts> artifacts() {
-        var folders = schemes.stream()
-                .flatMap(scheme -> Disk.list(scheme.folder).stream())
+        var folders = Stream.concat(schemes.stream().map(Scheme::folder), Stream.of(homes.folder()))
+                .flatMap(folder -> Disk.list(folder).stream())
                 .map(Path::toString);
         return Stream.of(folders, local.keySet().stream(), remote.keySet().stream())
                 .flatMap(names -> names)
@@ -88,10 +92,18 @@ final class Scan {
                 layouts.add(scheme.layout);
             }
         }
-        boolean onThisHost = !checkouts.isEmpty() || !localTips.isEmpty();
+        var scratch = Stream.concat(
+                        Stream.of(homes.of(issue)),
+                        schemes.stream()
+                                .filter(scheme -> scheme.layout == TerminalArtifactCleanup.Layout.CURRENT)
+                                .map(scheme -> scheme.folder.resolve("decompose-" + issue)))
+                .filter(Files::isDirectory)
+                .toList();
+        boolean onThisHost = !checkouts.isEmpty() || !localTips.isEmpty() || !scratch.isEmpty();
         return layouts.stream()
                 .reduce((one, other) -> TerminalArtifactCleanup.Layout.MIXED)
+                .or(() -> Optional.of(TerminalArtifactCleanup.Layout.CURRENT).filter(layout -> onThisHost))
                 .map(layout -> onThisHost ? layout : TerminalArtifactCleanup.Layout.REMOTE_ONLY)
-                .map(layout -> new Artifacts(project, issue, checkouts, localTips, remoteTips, layout));
+                .map(layout -> new Artifacts(project, issue, checkouts, scratch, localTips, remoteTips, layout));
     }
 }

@@ -6,6 +6,7 @@ import java.util.Optional;
 import orchestrator.event.TerminalArtifactCleanup.Reason;
 import orchestrator.git.Remote;
 import orchestrator.git.Worktree;
+import orchestrator.text.Disk;
 
 /** Deletes proved artifacts, each only while it stands where it was proved. The first refusal throws Kept. */
 record Teardown(Artifacts artifacts, Map<Worktree, String> heads) {
@@ -20,6 +21,11 @@ record Teardown(Artifacts artifacts, Map<Worktree, String> heads) {
                         return true;
                     }));
         }
+        Kept.onFailure(Reason.WORKTREE_REMOVAL_FAILED, null, () -> {
+            artifacts.disposal().removeScratch(artifacts.issue());
+            artifacts.scratch().forEach(Disk::delete);
+            return true;
+        });
     }
 
     /** The local tip; empty when the branch is gone. */

@@ -10,6 +10,7 @@ import orchestrator.config.Target;
 import orchestrator.daemon.intake.Forecast;
 import orchestrator.git.Access;
 import orchestrator.git.Clone;
+import orchestrator.git.Lfs;
 import orchestrator.github.GitHubApp;
 import orchestrator.github.GitHubRepository;
 import orchestrator.text.Text;
@@ -44,6 +45,9 @@ final class RepositoryChecks {
 
     void checkout(Clone clone) {
         var subject = slug + " clone";
+        if (Lfs.missingFor(clone)) {
+            report.accept(Finding.fail(subject, "it uses Git LFS, and git-lfs is not on PATH", "install git-lfs"));
+        }
         report.accept(Finding.of(
                 subject,
                 "repair its .git/config",

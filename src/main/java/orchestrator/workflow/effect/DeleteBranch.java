@@ -3,6 +3,7 @@ package orchestrator.workflow.effect;
 import java.io.UncheckedIOException;
 import orchestrator.git.GitFailure;
 import orchestrator.git.Remote;
+import orchestrator.text.Disk;
 import orchestrator.workflow.Pass;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -28,6 +29,7 @@ public record DeleteBranch(String branch, String lease) implements Effect {
             git.scratchWorktree(pass.number()).remove();
             git.worktree(pass.number(), branch).removeWithBranch();
             git.remote().forget(branch);
+            Disk.delete(pass.project().homes().of(pass.number()));
         } catch (UncheckedIOException | GitFailure e) {
             LOG.warn("{}: its worktree could not be removed: {}", pass, e.getMessage());
         }

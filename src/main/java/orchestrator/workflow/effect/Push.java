@@ -71,7 +71,7 @@ public record Push(String branch, String commit, String lease, String checkout, 
             if (rejected.reason().contains("merge queue")) {
                 throw new Postponed("the pull request is in the merge queue");
             }
-            throw refused(pass, "GitHub refused the push.\n\n" + pass.quoting().output(rejected.reason()));
+            throw refused(pass, rejected.summary() + "\n\n" + pass.quoting().output(rejected.reason()));
         }
         if (result instanceof Remote.Push.Landed) {
             record(pass);

@@ -74,6 +74,7 @@ class CleanupTest {
         world.pin(noted(unproven, branchOnly(), "is open"), state -> state.put("pr_number", reviewed.number));
         git(noted(unproven, finished(), "is not on the issue's branch")).run("checkout", "-q", "--detach");
         Disk.write(world.worktree(noted(unproven, finished(), "work in notes")).resolve("notes"), "mine");
+        world.env.put("TERMINAL_ARTIFACT_CLEANUP_KEEP_IGNORED", "on");
         Disk.write(world.clonePath().resolve(".git/info/exclude"), "*.o\n");
         Disk.write(world.worktree(noted(unproven, finished(), "the ignored")).resolve("build/a.o"), "");
         clone.run(

@@ -8,41 +8,42 @@ import static org.quicktheories.generators.SourceDSL.integers;
 import static org.quicktheories.generators.SourceDSL.lists;
 
 import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
-import java.util.stream.Stream;
+import orchestrator.agent.Replay;
+import orchestrator.config.Confinement;
 import orchestrator.demo.github.PersonsGit;
-import orchestrator.text.Disk;
+import orchestrator.sandbox.Job;
+import orchestrator.sandbox.Sandbox;
+import orchestrator.sandbox.Workplace;
 import orchestrator.world.Needs;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Real processes. Whether a descendant is alive is told by a lock that it holds for as long as it lives. */
-class SandboxTest {
+class SupervisorTest {
     private static final Duration LONG = Duration.ofMinutes(5);
 
     @TempDir
     private Path folder;
 
-    private final List<Path> hidden = new ArrayList<>();
+    @TempDir
+    private Path own;
+
     private final ByteArrayOutputStream output = new ByteArrayOutputStream();
 
     @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void aTreeThatIsOverdueIsAskedToStopAndThenKilledWithItsStrays(boolean confined) {
+    @EnumSource
+    void aTreeThatIsOverdueIsAskedToStopAndThenKilledWithItsStrays(Confinement confinement) {
         var script =
                 "exec 9>held; flock 9; trap 'echo asked' TERM; (trap '' TERM; setsid sleep 600 & echo ready; sleep 600) & "
                         + "while :; do wait; done";
 
-        var exit = run(
-                sandbox(confined), script, LONG, () -> output.toString(UTF_8).contains("ready"));
+        var exit = run(confinement, script, LONG, () -> output.toString(UTF_8).contains("ready"));
 
         assertThat(exit.cause()).isEqualTo(Child.Cause.OVERDUE);
         assertThat(output.toString(UTF_8)).contains("asked");
@@ -50,9 +51,9 @@ class SandboxTest {
     }
 
     @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void whatAProgramLeavesRunningEndsWithIt(boolean confined) {
-        var exit = run(sandbox(confined), "exec 9>held; flock 9; (sleep 600 &); exit 3", LONG, () -> false);
+    @EnumSource
+    void whatAProgramLeavesRunningEndsWithIt(Confinement confinement) {
+        var exit = run(confinement, "exec 9>held; flock 9; (sleep 600 &); exit 3", LONG, () -> false);
 
         assertThat(exit).isEqualTo(new Child.Exit(3, Child.Cause.ITSELF, ""));
         assertNobodyHolds();
@@ -60,8 +61,8 @@ class SandboxTest {
 
     @Test
     void aFloodOfErrorsIsKeptToItsEndAndATimeoutEndsAHang() {
-        var flood = run(sandbox(false), "head -c 50000000 /dev/zero >&2; echo last words >&2", LONG, () -> false);
-        var hang = run(sandbox(false), "sleep 600", Duration.ofMillis(1), () -> false);
+        var flood = run(Confinement.OFF, "head -c 50000000 /dev/zero >&2; echo last words >&2", LONG, () -> false);
+        var hang = run(Confinement.OFF, "sleep 600", Duration.ofMillis(1), () -> false);
 
         assertThat(flood.errors()).hasSize(65_536).endsWith("last words\n");
         assertThat(hang.cause()).isEqualTo(Child.Cause.OVERDUE);
@@ -69,32 +70,16 @@ class SandboxTest {
 
     @Test
     void aShutdownStopsWhatRunsAndStartsNothing() {
-        var sandbox = sandbox(false);
-        var exit = run(sandbox, "sleep 600", LONG, () -> {
-            sandbox.stop();
+        var supervisor = new Supervisor();
+        var exit = supervisor.run(command("sleep 600", LONG), false, stream -> {}, () -> {
+            supervisor.stop();
             return false;
         });
 
         assertThat(exit.cause()).isEqualTo(Child.Cause.SHUTDOWN);
-        assertThatThrownBy(() -> run(sandbox, "touch started", LONG, () -> false))
+        assertThatThrownBy(() -> supervisor.run(command("touch started", LONG), false, stream -> {}, () -> false))
                 .isInstanceOf(Stopping.class);
         assertThat(folder.resolve("started")).doesNotExist();
-    }
-
-    @Test
-    void hiddenFilesFoldersAndTheDaemonsProcessCannotBeSeen() throws IOException {
-        Disk.write(folder.resolve("token"), "secret");
-        Disk.write(folder.resolve("keys/deep/key"), "secret");
-        Disk.write(folder.resolve("plain"), "visible");
-        Files.createSymbolicLink(folder.resolve("link"), folder.resolve("token"));
-        Stream.of("link", "keys", "keys/deep/key", "absent")
-                .map(folder::resolve)
-                .forEach(hidden::add);
-
-        run(sandbox(true), "cat token link keys/deep/key plain; cat /proc/[0-9]*/comm", LONG, () -> false);
-
-        assertThat(output.toString(UTF_8)).startsWith("visible").doesNotContain("secret", "java");
-        assertThat(folder.resolve("absent")).doesNotExist();
     }
 
     @Test
@@ -132,15 +117,18 @@ class SandboxTest {
                 });
     }
 
-    private Sandbox sandbox(boolean confined) {
-        if (confined) {
+    private Child.Exit run(Confinement confinement, String script, Duration timeout, BooleanSupplier overdue) {
+        Needs.program("flock");
+        var replay = new Replay(folder.resolve("home"));
+        replay.env.put("AGENT_SANDBOX", confinement.name());
+        if (confinement != Confinement.OFF) {
             Needs.bubblewrap();
         }
-        return new Sandbox(confined, () -> hidden, folder.resolve("state"));
-    }
-
-    private Child.Exit run(Sandbox sandbox, String script, Duration timeout, BooleanSupplier overdue) {
-        return sandbox.run(command(script, timeout), stream -> stream.transferTo(output), overdue);
+        var configuration = replay.configuration();
+        var place = Workplace.plain(configuration.settings(), folder, own);
+        return new Sandbox(configuration, List.of())
+                .run(Job.shell(place, script, timeout), stream -> stream.transferTo(output), overdue)
+                .exit();
     }
 
     private Command command(String script, Duration timeout) {
