@@ -1,5 +1,7 @@
 package orchestrator.agent;
 
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import java.time.Instant;
 import orchestrator.event.Usage;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param usage what it had used when it ended, also if it was killed
  * @param resetsAt when the usage limit that it met ends, if the CLI said; codex rounds that down, so it may have passed
  * @param signal what killed it from outside, such as SIGKILL; null when it ended by itself or we stopped it
- * @param shutdown whether the daemon's own end cut it short
+ * @param shutdown whether the daemon's own end cut it short; absent from a run that an earlier release spooled
  */
 public record Outcome(
         Ending ending,
@@ -31,7 +33,7 @@ public record Outcome(
         double seconds,
         @Nullable Instant resetsAt,
         @Nullable String signal,
-        boolean shutdown) {
+        @JsonSetter(nulls = Nulls.AS_EMPTY) boolean shutdown) {
     /** Only the reply of a completed run may carry a report or evidence. */
     public boolean completed() {
         return ending == Ending.FINISHED && exit == 0;
