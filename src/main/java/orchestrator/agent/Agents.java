@@ -51,8 +51,10 @@ public final class Agents {
     public Outcome run(Request request, Consumer<Event> listener, Consumer<Outcome> soFar) {
         var scratchFile = Disk.unchecked(() -> Files.createTempFile("orchestrator-", ".txt"));
         try {
+            var descriptor = Descriptor.of(request.spec());
+            var folder = descriptor.files().prepare(configuration, request.place(), request.session());
             return run(
-                    Descriptor.of(request.spec()).reader().open(request, scratchFile, configuration), listener, soFar);
+                    descriptor.reader().open(request, scratchFile, folder, configuration.secrets()), listener, soFar);
         } finally {
             Disk.delete(scratchFile);
         }
@@ -101,8 +103,7 @@ public final class Agents {
         var argv = new ArrayList<>(List.of(Descriptor.of(request.spec()).program(configuration.host())));
         argv.addAll(request.spec().arguments());
         argv.addAll(cli.arguments());
-        var agent =
-                new Job.Agent(Descriptor.of(request.spec()).files(), request.session(), Optional.of(cli.scratchFile));
+        var agent = new Job.Agent(Descriptor.of(request.spec()).files(), Optional.of(cli.scratchFile));
         return new Job(request.place(), argv, cli.input(), request.timeout(), Optional.of(agent));
     }
 

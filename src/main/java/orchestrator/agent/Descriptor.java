@@ -11,6 +11,7 @@ import orchestrator.config.AgentSpec;
 import orchestrator.config.Backend;
 import orchestrator.config.Configuration;
 import orchestrator.config.Host;
+import orchestrator.config.Secrets;
 import orchestrator.config.Setting;
 import orchestrator.sandbox.CliFiles;
 
@@ -41,12 +42,13 @@ public record Descriptor(
     }
 
     interface Reader {
-        Cli open(Request request, Path scratchFile, Configuration configuration);
+        /** The folder is where the CLI will keep this run's session. */
+        Cli open(Request request, Path scratchFile, Path folder, Secrets secrets);
     }
 
     private static final Descriptor CLAUDE = new Descriptor(
             Setting.CLAUDE_BIN,
-            (request, scratchFile, configuration) -> new Claude(request, scratchFile),
+            (request, scratchFile, folder, secrets) -> new Claude(request, scratchFile),
             ClaudeRecorder::new,
             new CliFiles(
                     ".claude",
@@ -62,7 +64,9 @@ public record Descriptor(
                             "commands",
                             "hooks",
                             "plugins",
-                            "output-styles"),
+                            "output-styles",
+                            "*.sh",
+                            "local"),
                     Optional.of(".claude.json"),
                     List.of("projects"),
                     Descriptor::claudeHosts),
@@ -72,7 +76,7 @@ public record Descriptor(
 
     private static final Descriptor CODEX = new Descriptor(
             Setting.CODEX_BIN,
-            (request, scratchFile, configuration) -> new Codex(request, scratchFile, Codex.home(configuration.host())),
+            (request, scratchFile, folder, secrets) -> new Codex(request, scratchFile, folder),
             CodexRecorder::new,
             new CliFiles(
                     ".codex",
@@ -88,6 +92,8 @@ public record Descriptor(
                             "agents",
                             "prompts",
                             "hooks.json",
+                            "*.config.toml",
+                            "packages",
                             "../.agents/skills"),
                     Optional.empty(),
                     List.of("sessions"),
@@ -98,7 +104,7 @@ public record Descriptor(
 
     private static final Descriptor AGY = new Descriptor(
             Setting.AGY_BIN,
-            (request, scratchFile, configuration) -> new Agy(request, scratchFile, configuration.secrets()::redact),
+            (request, scratchFile, folder, secrets) -> new Agy(request, scratchFile, secrets::redact),
             AgyRecorder::new,
             new CliFiles(
                     ".gemini",

@@ -65,16 +65,13 @@ public final class Clone {
         return history;
     }
 
-    /** With whatever a run had committed there when its daemon died. */
     public Worktree worktree(int issue, String branch) {
-        var path = worktrees.resolve("issue-" + issue);
-        new PrivateGit(this, path).recover();
-        return new Worktree(this, path, Optional.of(branch));
+        return recovered("issue-" + issue, Optional.of(branch));
     }
 
     /** The decomposer's worktree, which is on no branch. */
     public Worktree scratchWorktree(int issue) {
-        return new Worktree(this, worktrees.resolve("decompose-" + issue), Optional.empty());
+        return recovered("decompose-" + issue, Optional.empty());
     }
 
     public boolean hasWorktree(int issue) {
@@ -105,6 +102,12 @@ public final class Clone {
     /** Runs work in an empty repository of our own that sees the clone's objects and nothing else of it. */
     public <T> T inScratchRepository(Function<Git, T> work) {
         return own.inScratch(gitDir, work);
+    }
+
+    /** With whatever a run had committed there when its daemon died. */
+    private Worktree recovered(String name, Optional<String> branch) {
+        new PrivateGit(this, worktrees.resolve(name)).recover();
+        return new Worktree(this, worktrees.resolve(name), branch);
     }
 
     Target target() {

@@ -8,6 +8,7 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import orchestrator.config.Configuration;
+import orchestrator.config.Confinement;
 import orchestrator.config.Host;
 import orchestrator.config.ListedHost;
 import orchestrator.text.Disk;
@@ -20,8 +21,8 @@ import orchestrator.text.Text;
  * @param folderVariable names another place for that; empty when there is none
  * @param login the file with its login
  * @param loginVariable names a folder for that file alone; empty when there is none
- * @param settings what the user has set up for it, of which the first may name another server for its model. One
- *     that ends in a slash and a star is a folder that the CLI adds to, so only its entries are read-only
+ * @param settings what the user has set up for it, of which the first may name another server for its model. A last
+ *     name may be a pattern, which leaves the folder itself for the CLI to add to
  * @param profile a JSON file of settings that it must be able to write, which lies beside its folder unless that was moved
  * @param sessions folders in which a session's files have its id in their names
  * @param hosts its provider's servers, given the environment
@@ -40,6 +41,16 @@ public record CliFiles(
     /** The user's own folder. */
     public Path folder(Host host) {
         return named(folderVariable, host).orElse(host.home().resolve(folder));
+    }
+
+    /** Readies the folder that a run at this place will have for the user's, with the session that it resumes. */
+    public Path prepare(Configuration configuration, Workplace place, Optional<String> session) {
+        if (place.confinement() != Confinement.ON) {
+            return folder(configuration.host());
+        }
+        var own = new CliFolder(this, configuration, place.own());
+        session.ifPresent(own::adopt);
+        return own.path();
     }
 
     /** Makes the tokens of the user's login known as secrets. */

@@ -36,16 +36,17 @@ final class CliFolder {
         login = new Login(cli, configuration);
     }
 
+    Path path() {
+        return own.root();
+    }
+
     void mount(Mounts mounts, Map<String, String> environment) {
         var users = cli.folder(host);
         var place = mounts.trace(users).orElse(users);
         mounts.bind(place, own.folder(Path.of("")), Mounts.Access.OWN);
         cli.folderVariable().ifPresent(name -> environment.put(name, users.toString()));
         cli.settings().stream()
-                .flatMap(name -> name.endsWith("/*")
-                        ? entries(users.resolve(name).resolveSibling(""))
-                                .filter(entry -> !entry.toFile().isHidden())
-                        : Stream.of(users.resolve(name).normalize()))
+                .flatMap(name -> matching(users.resolve(name).normalize()))
                 .flatMap(setting -> mounts.show(setting).stream())
                 // A skill is often a link into the repository that it is written in.
                 .flatMap(setting -> entries(setting).filter(Files::isSymbolicLink))
@@ -90,6 +91,14 @@ final class CliFolder {
             profile.remove(List.of("projects", "githubRepoPaths"));
             Disk.write(own.vacant(requireNonNull(file.getFileName())), profile.toString());
         }
+    }
+
+    /** As in a shell, a star matches no hidden name. */
+    private static Stream<Path> matching(Path pattern) {
+        var name = pattern.getFileSystem().getPathMatcher("glob:" + pattern.getFileName());
+        return entries(requireNonNull(pattern.getParent()))
+                .filter(entry ->
+                        name.matches(entry.getFileName()) && !entry.toFile().isHidden());
     }
 
     private static Stream<Path> entries(Path folder) {

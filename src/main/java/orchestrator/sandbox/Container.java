@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.sun.security.auth.module.UnixSystem;
 import java.io.File;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,6 +27,8 @@ import orchestrator.text.ForeignFolder;
 final class Container implements AutoCloseable {
     private static final Path INSIDE = Path.of("/run/orchestrator");
 
+    private static final String PNPM_STORE = ".cache/pnpm-store";
+
     /** Under the home folder: where package managers keep their downloads. */
     private static final List<String> CACHES = List.of(
             ".m2/repository",
@@ -35,7 +38,7 @@ final class Container implements AutoCloseable {
             ".ivy2/cache",
             ".npm",
             ".yarn/berry/cache",
-            ".local/share/pnpm/store",
+            PNPM_STORE,
             ".bun/install/cache",
             ".cargo/registry",
             ".cargo/git",
@@ -97,9 +100,10 @@ final class Container implements AutoCloseable {
         shared.forEach(mounts::share);
         var home = home(environment);
         var directory = work();
-        job.agent().ifPresent(agent -> agent(agent, cli.orElseThrow(), environment));
+        job.agent().flatMap(Job.Agent::scratchFile).ifPresent(mounts::share);
+        cli.ifPresent(folder -> folder.mount(mounts, environment));
         reading(environment, home);
-        caches(home);
+        caches(home, environment);
         network(environment);
         mounts.hide(Stream.concat(hidden.stream(), alsoHidden()), write("empty", ""));
 
@@ -166,12 +170,6 @@ final class Container implements AutoCloseable {
         return directory;
     }
 
-    private void agent(Job.Agent agent, CliFolder folder, Map<String, String> environment) {
-        agent.scratchFile().ifPresent(mounts::share);
-        agent.session().ifPresent(folder::adopt);
-        folder.mount(mounts, environment);
-    }
-
     private void reading(Map<String, String> environment, Path home) {
         new Toolchains(mounts, home).show(environment, job.argv().get(0));
         listed(Setting.SANDBOX_READ).forEach(mounts::show);
@@ -185,11 +183,20 @@ final class Container implements AutoCloseable {
                 .forEach(value -> mounts.show(Path.of(value)));
     }
 
-    /** Parallel issues write to a cache, so nothing can safely be mounted inside one. */
-    private void caches(Path home) {
+    private void caches(Path home, Map<String, String> environment) {
+        // Unless told, pnpm puts its store in the worktree when that is on another mount. Version 11 reads the
+        // variable.
+        var pnpmStore = home.resolve(PNPM_STORE).toString();
+        environment.put("pnpm_config_store_dir", pnpmStore);
+        var pnpmSettings = home.resolve(".config/pnpm/rc");
+        if (mounts.isFree(pnpmSettings)) {
+            mounts.bind(pnpmSettings, write("pnpm", "store-dir=" + pnpmStore + "\n"), Mounts.Access.READ);
+        }
         for (var name : CACHES) {
             var inside = home.resolve(name);
-            if (!mounts.uses(inside) && !mounts.showsHosts(inside)) {
+            // Parallel issues write to a cache, so nothing can safely be mounted inside one.
+            if (mounts.isFree(inside)
+                    || (Files.isDirectory(inside, LinkOption.NOFOLLOW_LINKS) && mounts.isOnlyShown(inside))) {
                 var folder =
                         place.caches().resolve(name.replaceFirst("^\\.", "").replace('/', '-'));
                 mounts.bind(inside, Disk.unchecked(() -> Files.createDirectories(folder)), Mounts.Access.WRITE);

@@ -14,10 +14,9 @@ public record Job(Workplace place, List<String> argv, String input, Duration tim
     /**
      * What a run of an agent's CLI needs beyond a command's.
      *
-     * @param session the one that it resumes
      * @param scratchFile a file of the host that it reads or writes
      */
-    public record Agent(CliFiles files, Optional<String> session, Optional<Path> scratchFile) {}
+    public record Agent(CliFiles files, Optional<Path> scratchFile) {}
 
     public static Job shell(Workplace place, String command, Duration timeout) {
         return new Job(place, List.of("/bin/sh", "-c", command), "", timeout, Optional.empty());

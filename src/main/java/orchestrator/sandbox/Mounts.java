@@ -98,15 +98,14 @@ final class Mounts {
         return Optional.of(place);
     }
 
-    /** Whether something is mounted at the place or below it, or a link leads away above it. */
-    boolean uses(Path place) {
-        return places.keySet().stream().anyMatch(other -> other.startsWith(place))
-                || around(place).map(places::get).orElse(null) instanceof Link;
+    /** Whether the place lies in a folder of the run's own, with nothing mounted at it or below it. */
+    boolean isFree(Path place) {
+        return !used(place) && around(place).flatMap(this::ownFolder).isPresent();
     }
 
-    /** Whether the place lies in a folder of the host that is shown or shared. */
-    boolean showsHosts(Path place) {
-        return hostAround(place).isPresent();
+    /** Whether the place lies in a folder of the host that is read-only here, with nothing mounted at it or below it. */
+    boolean isOnlyShown(Path place) {
+        return !used(place) && hostAround(place).equals(Optional.of(Access.READ));
     }
 
     /** Covers those of the paths that a wider mount would show. Comes last. */
@@ -153,6 +152,10 @@ final class Mounts {
         } else {
             folder.folder(relative);
         }
+    }
+
+    private boolean used(Path place) {
+        return places.keySet().stream().anyMatch(other -> other.startsWith(place));
     }
 
     private boolean shared(Path place) {

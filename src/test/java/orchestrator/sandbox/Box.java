@@ -76,8 +76,9 @@ final class Box implements AutoCloseable {
     }
 
     Job agent(Backend backend, int issue, String session, String script) {
-        var agent = new Job.Agent(
-                Descriptor.of(backend).files(), Optional.of(session).filter(id -> !id.isEmpty()), Optional.empty());
+        var files = Descriptor.of(backend).files();
+        files.prepare(configuration(), place(issue), Optional.of(session).filter(id -> !id.isEmpty()));
+        var agent = new Job.Agent(files, Optional.empty());
         return new Job(place(issue), List.of("sh", "-c", script), "", LONG, Optional.of(agent));
     }
 

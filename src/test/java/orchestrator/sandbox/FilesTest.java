@@ -5,9 +5,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import orchestrator.agent.Agents;
+import orchestrator.agent.Request;
+import orchestrator.config.AgentSpec;
 import orchestrator.config.Backend;
+import orchestrator.event.Usage;
 import orchestrator.text.Disk;
+import orchestrator.world.Needs;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -102,6 +109,26 @@ class FilesTest {
 
         assertThat(ran.output()).startsWith("settings\nskill\nsession\n{\"mcpServers\":{}}");
         assertThat(box.home.resolve(".claude/settings.json")).hasContent("settings");
+    }
+
+    @Test
+    void codexsOwnRecordOfItsUsageIsReadFromTheIssuesFolder() {
+        Needs.bubblewrap();
+        var rollout = ".codex/sessions/rollout-" + SESSION + ".jsonl";
+        var request =
+                "{\"payload\":{\"info\":{\"total_token_usage\":{\"input_tokens\":%d},\"last_token_usage\":{\"input_tokens\":%d}}}}\n";
+        Disk.write(box.home.resolve(rollout), request.formatted(100, 100));
+        Disk.write(box.worktree(1).path().resolve("more"), request.formatted(300, 200));
+        Disk.write(
+                box.worktree(1).path().resolve("out"),
+                "{\"type\":\"thread.started\",\"thread_id\":\"" + SESSION + "\"}\n");
+        box.env.put("CODEX_BIN", "sh");
+        var spec = AgentSpec.parse("codex -c 'cat out; cat more >> ~/" + rollout + "'");
+
+        var outcome = new Agents(box.configuration(), new Sandbox(box.configuration(), List.of()))
+                .run(new Request(spec, "", Optional.of(SESSION), box.place(1), Box.LONG), event -> {}, soFar -> {});
+
+        assertThat(outcome.usage().requests()).extracting(Usage.Part::input).containsExactly(200L);
     }
 
     @Test

@@ -142,7 +142,7 @@ record SandboxChecks(Configuration scratch, Consumer<Finding> report) {
                         .toList(),
                 "",
                 HostChecks.PATIENCE,
-                Optional.of(new Job.Agent(descriptor.files(), Optional.empty(), Optional.empty())));
+                Optional.of(new Job.Agent(descriptor.files(), Optional.empty())));
         var output = new Tail();
         var ended = new Sandbox(scratch, List.of()).run(job, output::drain, () -> false);
         return new Command.Result(
