@@ -11,7 +11,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import orchestrator.config.Host;
 import orchestrator.event.Usage;
 import orchestrator.text.Disk;
 import orchestrator.text.Json;
@@ -45,11 +44,6 @@ final class Codex extends Cli {
                 .flatMap(id -> CodexRollout.read(home, id))
                 .map(rollout -> rollout.requests().size())
                 .orElse(0);
-    }
-
-    static Path home(Host host) {
-        var named = host.environment().getOrDefault("CODEX_HOME", "");
-        return named.isBlank() ? host.home().resolve(".codex") : host.path(named);
     }
 
     static Usage.Part part(String model, JsonNode counts) {

@@ -4,9 +4,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.channels.Channels;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -65,8 +67,12 @@ final class CodexRollout {
 
     private static Optional<CodexRollout> read(Path file) throws IOException {
         var rollout = new CodexRollout();
-        try (var in = Files.newInputStream(file, LinkOption.NOFOLLOW_LINKS)) {
-            JsonLines.read(in, MAX_LINE_BYTES, rollout::take);
+        // A pipe may have just taken its place. Opened for writing too, that does not block, and it has no size.
+        try (var channel = Files.newByteChannel(
+                file, StandardOpenOption.READ, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS)) {
+            if (channel.size() > 0) {
+                JsonLines.read(Channels.newInputStream(channel), MAX_LINE_BYTES, rollout::take);
+            }
         }
         return Optional.of(rollout).filter(read -> !read.requests.isEmpty());
     }

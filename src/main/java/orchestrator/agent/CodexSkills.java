@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
+import orchestrator.config.Backend;
 import orchestrator.config.Host;
 import orchestrator.event.RepoSkillCatalog;
 import orchestrator.event.Transcript;
@@ -56,7 +57,7 @@ final class CodexSkills {
     }
 
     Transcript.Skills found(Path worktree, Host host) {
-        var own = Codex.home(host).resolve("skills");
+        var own = Descriptor.of(Backend.CODEX).files().folder(host).resolve("skills");
         var levels = new LinkedHashMap<String, String>();
         RepoSkillCatalog.ROOTS.forEach(root -> offer(worktree.resolve(root), "project", levels));
         offer(own, "user", levels);

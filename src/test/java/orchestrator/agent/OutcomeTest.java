@@ -6,15 +6,18 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.time.ZonedDateTime;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import orchestrator.event.Usage;
 import orchestrator.text.Disk;
 import orchestrator.text.Json;
+import orchestrator.world.Needs;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a run that ended badly still tells: when to try again, what killed it, and what it had used. */
 class OutcomeTest {
@@ -111,9 +114,14 @@ class OutcomeTest {
         assertThat(outcome.ending()).isEqualTo(Ending.PROVIDER_FAILED);
     }
 
-    @Test
-    void aKilledCodexRunHasItsModelAndItsOwnRequestsFromTheRollout() {
-        var rollout = folder.resolve(".codex/sessions/2027/01/02/rollout-2027-01-02T10-53-11-" + SESSION + ".jsonl");
+    @ParameterizedTest
+    @ValueSource(strings = {"off", "on"})
+    void aKilledCodexRunHasItsModelAndItsOwnRequestsFromTheRollout(String sandbox, @TempDir Path home) {
+        if (sandbox.equals("on")) {
+            Needs.bubblewrap();
+        }
+        replay.env.putAll(Map.of("AGENT_SANDBOX", sandbox, "HOME", home.toString()));
+        var rollout = home.resolve(".codex/sessions/2027/01/02/rollout-2027-01-02T10-53-11-" + SESSION + ".jsonl");
         Disk.write(rollout, "{\"type\":\"turn_context\",\"payload\":{\"model\":\"gpt-5.5\"}}\n" + counted(100, 100));
         Disk.write(folder.resolve("more"), counted(100, 100) + counted(300, 200) + counted(700, 400));
         replay.session = Optional.of(SESSION);
@@ -121,6 +129,7 @@ class OutcomeTest {
         assertThat(replay.script("codex", TURN, "kill -9 $$").usage().parts()).isEmpty();
         var usage = replay.script("codex", TURN, "cat more >> " + rollout + "; kill -9 $$")
                 .usage();
+        assertThat(Disk.read(rollout).orElseThrow().contains("700")).isEqualTo(sandbox.equals("off"));
         assertThat(usage.parts()).containsExactly(new Usage.Part("gpt-5.5", 700, 0, 0, 0, 0, 0));
         assertThat(usage.requests()).extracting(Usage.Part::input).containsExactly(200L, 400L);
     }
@@ -132,6 +141,14 @@ class OutcomeTest {
                 replay.script("agy", "{\"event\":\"init\",\"conversation_id\":\"" + SESSION + "\"}\n", "sleep 600");
         assertThat(outcome.ending()).isEqualTo(Ending.SESSION_LOST);
         assertThat(replay.script("agy", "", "echo \"$@\" >&2").errors()).contains("--add-dir " + folder);
+    }
+
+    @Test
+    void codexKeepsItsKey() {
+        replay.env.put("CODEX_API_KEY", "sk-for-codex-only");
+        assertThat(replay.script("codex", "", "echo \"key=$CODEX_API_KEY\" >&2").errors())
+                .isEqualTo("key=***");
+        assertThat(replay.configuration().secrets().commandEnvironment()).doesNotContainKey("CODEX_API_KEY");
     }
 
     private static String counted(int total, int last) {
