@@ -1,15 +1,24 @@
 package orchestrator;
 
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.methods;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Pattern;
+import orchestrator.engine.Effect;
+import orchestrator.engine.Pass;
+import orchestrator.engine.Project;
+import orchestrator.git.Clone;
+import orchestrator.git.Worktree;
+import orchestrator.github.GitHubRepository;
+import orchestrator.state.Key;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
@@ -18,8 +27,16 @@ class ArchitectureTest {
             List.of("cli"),
             List.of("demo"),
             List.of("daemon", "dashboard"),
-            List.of("stage"),
             List.of("workflow"),
+            List.of("legacy"),
+            List.of("stage"),
+            List.of("delivery", "discussion"),
+            List.of("sizegate"),
+            List.of("review", "split"),
+            List.of("publish"),
+            List.of("run"),
+            List.of("conversation", "reply"),
+            List.of("engine"),
             List.of("state", "analytics"),
             List.of("agent"),
             List.of("sandbox"),
@@ -64,13 +81,50 @@ class ArchitectureTest {
     }
 
     @Test
-    void noStageWritesPushesOrSpawnsByItself() {
-        var outward = Pattern.compile(
-                "GitHubRepository\\.(create|rename|link|close|add|remove|comment\\b|edit|open(?!Issues)|describe).*|Remote\\.push|Agents\\.run|Sandbox\\.run|Pass\\.commitTo|.*\\.perform");
-        var calls = CLASSES.stream()
-                .filter(type -> type.getPackageName().startsWith("orchestrator.stage"))
-                .flatMap(type -> type.getCodeUnitAccessesFromSelf().stream())
-                .map(call -> call.getTargetOwner().getSimpleName() + "." + call.getName());
-        assertThat(calls).isNotEmpty().noneMatch(outward.asMatchPredicate());
+    void noKeyLeavesTheCodecThatOwnsIt() {
+        fields().that().haveRawType(Key.class).should().bePrivate().check(CLASSES);
+        methods()
+                .that()
+                .haveRawReturnType(Key.class)
+                .and()
+                .areNotDeclaredIn(Key.class)
+                .should()
+                .bePrivate()
+                .check(CLASSES);
+        noClasses()
+                .that()
+                .resideInAnyPackage("orchestrator.stage..", "orchestrator.workflow..")
+                .should()
+                .dependOnClassesThat()
+                .belongToAnyOf(Key.class)
+                .check(CLASSES);
+    }
+
+    @Test
+    void onlyEffectsAmongTheStagesHaveTheTypesThatWrite() {
+        noClasses()
+                .that()
+                .resideInAnyPackage("orchestrator.stage..", "orchestrator.legacy..")
+                .and()
+                .areNotAssignableTo(Effect.class)
+                .should()
+                .dependOnClassesThat(JavaClass.Predicates.equivalentTo(Pass.class)
+                        .or(JavaClass.Predicates.type(Project.class))
+                        .or(JavaClass.Predicates.type(GitHubRepository.class))
+                        .or(JavaClass.Predicates.type(Clone.class))
+                        .or(JavaClass.Predicates.type(Worktree.class)))
+                .check(CLASSES);
+    }
+
+    @Test
+    void everyEffectIsRegisteredUnderAStoredName() {
+        var registered = CLASSES.get("orchestrator.workflow.AllFeatures").getReferencedClassObjects().stream()
+                .map(reference -> reference.getValue().getName())
+                .toList();
+
+        assertThat(CLASSES.get(Effect.class).getAllSubclasses())
+                .map(JavaClass::getName)
+                .isNotEmpty()
+                .isSubsetOf(registered);
     }
 }

@@ -2,25 +2,28 @@ package orchestrator.cli;
 
 import java.util.List;
 import java.util.Map;
-import orchestrator.stage.Documenting;
-import orchestrator.stage.Implementing;
-import orchestrator.stage.Pickup;
-import orchestrator.stage.base.BaseRefresh;
-import orchestrator.stage.base.LandedRebase;
-import orchestrator.stage.base.ResolvingConflict;
+import orchestrator.legacy.HalfDoneSteps;
+import orchestrator.legacy.UnmadeMoves;
+import orchestrator.legacy.UnsaidNotices;
+import orchestrator.review.PendingEvidence;
+import orchestrator.stage.conflict.ResolvingConflict;
+import orchestrator.stage.documenting.Documenting;
 import orchestrator.stage.fixing.Fixing;
+import orchestrator.stage.guard.BaseRefresh;
 import orchestrator.stage.guard.CommandHints;
 import orchestrator.stage.guard.Endings;
-import orchestrator.stage.guard.Inheritance;
 import orchestrator.stage.guard.Limits;
 import orchestrator.stage.guard.MergeQueue;
 import orchestrator.stage.guard.Retargeted;
 import orchestrator.stage.guard.Seed;
+import orchestrator.stage.implementing.Implementing;
 import orchestrator.stage.inreview.InReview;
-import orchestrator.stage.late.Adjudication;
-import orchestrator.stage.late.Cancellation;
-import orchestrator.stage.late.HeldLabel;
-import orchestrator.stage.late.SnapshotReuse;
+import orchestrator.stage.oversized.Adjudication;
+import orchestrator.stage.oversized.Cancellation;
+import orchestrator.stage.oversized.HeldLabel;
+import orchestrator.stage.oversized.SnapshotReuse;
+import orchestrator.stage.oversized.WaitingCommit;
+import orchestrator.stage.pickup.Pickup;
 import orchestrator.stage.planning.Decomposing;
 import orchestrator.stage.planning.Ready;
 import orchestrator.stage.planning.Waiting;
@@ -43,11 +46,15 @@ final class Stages {
                         new CommandHints(),
                         new MergeQueue(),
                         new Retargeted(),
+                        new UnsaidNotices(),
                         new Limits(),
                         new Seed(),
                         new HeldLabel(),
-                        new Inheritance(),
-                        new LandedRebase(),
+                        new WaitingCommit(),
+                        new HalfDoneSteps(),
+                        PendingEvidence::resume,
+                        new UnmadeMoves(),
+                        InReview::leaveParked,
                         new SnapshotReuse(),
                         new HandOver()),
                 new BaseRefresh(),

@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import orchestrator.agent.Agents;
+import orchestrator.analytics.DailySpend;
 import orchestrator.analytics.Prices;
 import orchestrator.config.BadSettings;
 import orchestrator.config.Configuration;
@@ -17,6 +18,8 @@ import orchestrator.config.Host;
 import orchestrator.config.Target;
 import orchestrator.daemon.Daemon;
 import orchestrator.daemon.cleanup.Cleanup;
+import orchestrator.engine.Project;
+import orchestrator.engine.Services;
 import orchestrator.event.Events;
 import orchestrator.git.TargetCheck;
 import orchestrator.github.GitHubRepository;
@@ -24,9 +27,6 @@ import orchestrator.github.GitHubServer;
 import orchestrator.process.Threads;
 import orchestrator.sandbox.Sandbox;
 import orchestrator.state.PinnedCodec;
-import orchestrator.workflow.DailySpend;
-import orchestrator.workflow.Project;
-import orchestrator.workflow.Services;
 
 /** Checks the settings and builds the daemon's parts from them. */
 public final class Wiring {

@@ -11,8 +11,8 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import orchestrator.config.Target;
+import orchestrator.engine.Project;
 import orchestrator.process.Stopping;
-import orchestrator.workflow.Project;
 
 /** The door through which every repository's work starts. It is shut for a cleanup, an update or the shutdown. */
 final class Admission {

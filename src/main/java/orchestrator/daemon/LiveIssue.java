@@ -12,10 +12,10 @@ import java.util.Set;
 import java.util.concurrent.Future;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import orchestrator.engine.Resting;
 import orchestrator.github.Issue;
 import orchestrator.github.RateLimited;
 import orchestrator.state.Label;
-import orchestrator.workflow.Resting;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -17,15 +17,14 @@ import orchestrator.config.Setting;
 import orchestrator.config.Target;
 import orchestrator.daemon.intake.LabelBootstrap;
 import orchestrator.daemon.intake.Scope;
+import orchestrator.engine.Project;
 import orchestrator.github.Issue;
 import orchestrator.github.Refused;
 import orchestrator.process.Stopping;
 import orchestrator.process.Threads;
 import orchestrator.process.Unavailable;
 import orchestrator.state.Label;
-import orchestrator.workflow.Closes;
 import orchestrator.workflow.Community;
-import orchestrator.workflow.Project;
 import orchestrator.workflow.Workflow;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -151,7 +150,9 @@ final class Poller {
     }
 
     private void recordCloses(Connected parts) {
-        parts.scheduler.unrecordedCloses(new Closes(parts.project)::record).forEach(this::attempt);
+        parts.scheduler
+                .unrecordedCloses(number -> Workflow.noteClose(parts.project, number))
+                .forEach(this::attempt);
     }
 
     private void tick(Connected parts, Watch watch, long number) {

@@ -10,9 +10,9 @@ import java.util.TreeSet;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntConsumer;
+import orchestrator.engine.Claims;
+import orchestrator.engine.Resting;
 import orchestrator.process.Threads;
-import orchestrator.workflow.Claims;
-import orchestrator.workflow.Resting;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

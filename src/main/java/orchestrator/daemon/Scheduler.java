@@ -20,12 +20,12 @@ import java.util.stream.Stream;
 import orchestrator.config.Setting;
 import orchestrator.config.Target;
 import orchestrator.daemon.PassQueue.Lane;
+import orchestrator.engine.Claims;
+import orchestrator.engine.Resting;
+import orchestrator.engine.Turn;
 import orchestrator.github.Issue;
 import orchestrator.process.Stopping;
 import orchestrator.process.Threads;
-import orchestrator.workflow.Claims;
-import orchestrator.workflow.Resting;
-import orchestrator.workflow.Turn;
 
 /** Runs one repository's passes as they come due, and never two of one issue at once. */
 final class Scheduler {

@@ -10,8 +10,8 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BooleanSupplier;
 import java.util.function.IntConsumer;
+import orchestrator.engine.Turn;
 import orchestrator.process.Threads;
-import orchestrator.workflow.Turn;
 
 /** Where one repository's passes stand with the slots: yet to ask, or ended to wait for one. */
 final class SlotWaits {

@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import orchestrator.workflow.Turn;
+import orchestrator.engine.Turn;
 
 /**
  * The caps on running agents and commands. Whoever finds no slot joins a queue and holds no thread: people's input

@@ -4,6 +4,7 @@ import java.util.Arrays;
 import java.util.Optional;
 import java.util.stream.Stream;
 import orchestrator.config.LogPaths;
+import orchestrator.engine.Project;
 import orchestrator.event.Event;
 import orchestrator.event.Events;
 import orchestrator.event.RepoSkillCatalog;
@@ -11,7 +12,6 @@ import orchestrator.git.Git;
 import orchestrator.process.Command;
 import orchestrator.text.Disk;
 import orchestrator.text.Json;
-import orchestrator.workflow.Project;
 
 /** What the sinks hear of a repository: its quota at each watch, and the rest once a tick. */
 record TickReport(Project project) {

@@ -13,6 +13,7 @@ import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import orchestrator.analytics.Dollars;
 import orchestrator.config.AgentSpec;
 import orchestrator.config.BadSettings;
 import orchestrator.config.Encoding;
@@ -20,6 +21,7 @@ import orchestrator.config.Setting;
 import orchestrator.demo.github.LocalIssue;
 import orchestrator.demo.github.LocalRepository;
 import orchestrator.demo.github.PersonsGit;
+import orchestrator.engine.Parking;
 import orchestrator.event.Event;
 import orchestrator.git.Git;
 import orchestrator.git.Names;
@@ -28,7 +30,6 @@ import orchestrator.state.Markers;
 import orchestrator.state.PinnedCodec;
 import orchestrator.text.Disk;
 import orchestrator.text.Text;
-import orchestrator.workflow.Meter;
 import org.jspecify.annotations.Nullable;
 
 /** The user's own agent does a task on a throwaway copy of their repository, of which the original is only read. */
@@ -130,8 +131,8 @@ public final class Trial implements Demo {
             out.accept("Agent runs: %d. Cost: %s."
                     .formatted(
                             standing.runs(),
-                            standing.costUsd() == null ? "unknown" : Meter.dollars(standing.costUsd())));
-            if (!issue.state().parked()) {
+                            standing.costUsd() == null ? "unknown" : Dollars.shown(standing.costUsd())));
+            if (!Parking.of(issue.state()).is()) {
                 return true;
             }
             out.accept("The daemon needs a person:");

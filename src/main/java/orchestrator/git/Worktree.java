@@ -10,7 +10,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A linked worktree of the clone. Only the holder of its issue's claim may use it. */
-public final class Worktree {
+public final class Worktree implements Checkout {
     private static final Logger LOG = LoggerFactory.getLogger(Worktree.class);
 
     private final Clone clone;
@@ -32,11 +32,13 @@ public final class Worktree {
         this.branch = branch;
     }
 
+    @Override
     public Path path() {
         return path;
     }
 
     /** Whether it is there, registered with the clone, and was checked out to the end. */
+    @Override
     public boolean exists() {
         return registration()
                         .dir()
@@ -46,6 +48,7 @@ public final class Worktree {
     }
 
     /** The tip of its local branch, which outlives the folder. */
+    @Override
     public Optional<String> branchTip() {
         return branchRef().flatMap(clone.history()::ref);
     }
@@ -95,14 +98,17 @@ public final class Worktree {
     }
 
     /** Whether a person has its branch checked out too. Moving the branch would then show there as their edits. */
+    @Override
     public boolean checkedOutElsewhere() {
         return branchRef().filter(registration()::checkedOutElsewhere).isPresent();
     }
 
+    @Override
     public String head() {
         return headIfAny().orElseThrow(() -> new GitFailure(path + " has no readable HEAD"));
     }
 
+    @Override
     public boolean onItsBranch() {
         return headFile().equals(branchRef().map(ref -> "ref: " + ref));
     }
@@ -116,16 +122,19 @@ public final class Worktree {
     }
 
     /** Every path that differs from HEAD or is untracked, and those that the index hides from git status. */
+    @Override
     public List<String> changes() {
         return new Status(clone, this).changes();
     }
 
     /** Whether a rebase is left half done. */
+    @Override
     public boolean rebasing() {
         return Stream.of("rebase-merge", "rebase-apply")
                 .anyMatch(name -> Files.exists(adminDir().resolve(name)));
     }
 
+    @Override
     public List<String> conflictedFiles() {
         return Rebasing.conflictedFiles(git());
     }
@@ -145,15 +154,18 @@ public final class Worktree {
         return trial(onto, onto);
     }
 
+    @Override
     public Rebase trial(String onto, String upstream) {
         return Rebasing.trial(clone, head(), onto, upstream);
     }
 
     /** Something to know of this checkout, kept only as long as it is. */
+    @Override
     public Optional<String> note(String name) {
         return Disk.read(adminDir().resolve("orchestrator-" + name));
     }
 
+    @Override
     public void note(String name, String text) {
         Disk.write(adminDir().resolve("orchestrator-" + name), text);
     }

@@ -15,7 +15,7 @@ import orchestrator.text.Json;
 import org.kohsuke.github.GHRepository;
 
 /** One repository on GitHub, in our own records. Every call may throw Unavailable or Refused. */
-public final class GitHubRepository {
+public final class GitHubRepository implements GitHubReader {
     /** What keeps every token of an account from writing issues and pull requests. */
     public enum WriteObstacle {
         ARCHIVED,
@@ -74,6 +74,7 @@ public final class GitHubRepository {
     }
 
     /** Whether our account, or one that we had before, wrote this. Either may be a person's, too. */
+    @Override
     public boolean wrote(Author author) {
         return account.sameAccount(author) || former.include(author);
     }
@@ -98,14 +99,17 @@ public final class GitHubRepository {
     }
 
     /** True once for each topic, so that a lasting lack of access is logged once. */
+    @Override
     public boolean firstWarningOf(String topic) {
         return warned.add(topic);
     }
 
+    @Override
     public Checks checks() {
         return checks;
     }
 
+    @Override
     public Merging merging() {
         return merging;
     }
@@ -131,6 +135,7 @@ public final class GitHubRepository {
     }
 
     /** Empty when the issue was deleted, or transferred to another repository. */
+    @Override
     public Optional<Issue> issue(int number) {
         return Rest.unlessGone(() -> ownWrites.issue(
                         number, () -> Issue.of(rest.get("/issues/" + number).json())))
@@ -152,6 +157,7 @@ public final class GitHubRepository {
     }
 
     /** The issues that our account opened and that were touched since the given time. */
+    @Override
     public List<Issue> ownIssues(Instant since) {
         var ours =
                 ownWrites.ownIssues(() -> listings.openedBy(connector.account().login(), since));
@@ -223,6 +229,7 @@ public final class GitHubRepository {
     }
 
     /** The labels that our account has put on the issue, oldest first. */
+    @Override
     public List<String> labelsWeApplied(int number) {
         return labelChanges(number).stream()
                 .filter(change -> change.added() && wrote(change.by()))
@@ -251,6 +258,7 @@ public final class GitHubRepository {
         return moved.orElseGet(() -> ownWrites.aboutComment(id, () -> writeComment("PATCH", path, body)));
     }
 
+    @Override
     public PullRequest pull(int number) {
         return merging.noted(followingOurPush(PullRequest.of(
                 ownWrites.pull(number, () -> rest.get("/pulls/" + number).json()))));
@@ -268,6 +276,7 @@ public final class GitHubRepository {
     }
 
     /** The newest of those that has the commit, even under later ones and with its branch deleted. */
+    @Override
     public Optional<PullRequest> pullCarrying(String branch, String commit) {
         return pullsFrom(branch).stream()
                 .filter(pull -> pull.head().equals(commit)
@@ -300,6 +309,7 @@ public final class GitHubRepository {
     }
 
     /** The commit at a branch's tip; empty when there is no such branch. */
+    @Override
     public Optional<String> tip(String branch) {
         var path = "/git/ref/heads/" + Rest.escape(branch).replace("%2F", "/");
         return ownWrites.tip(

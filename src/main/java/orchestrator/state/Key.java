@@ -16,7 +16,7 @@ import java.util.function.Function;
 import orchestrator.text.Json;
 import orchestrator.text.Timestamps;
 
-/** A typed place in the pinned state: one JSON member, or a group of members that make one record. */
+/** A typed place in the pinned state: one JSON member, or a group of members that make one record. Each is private to the codec of the feature that owns it. */
 public final class Key<T> {
     private final String name;
     private final JavaType type;
@@ -48,7 +48,7 @@ public final class Key<T> {
         return plain(name, Json.MAPPER.getTypeFactory().constructCollectionType(List.class, item));
     }
 
-    static <T> Key<T> of(String name, TypeReference<T> type) {
+    public static <T> Key<T> of(String name, TypeReference<T> type) {
         return plain(name, Json.MAPPER.constructType(type));
     }
 
@@ -114,13 +114,30 @@ public final class Key<T> {
         }
     }
 
-    void write(ObjectNode state, T value) {
+    public Change set(T value) {
+        return state -> state.edited(json -> write(json, value));
+    }
+
+    public Change put(Optional<T> value) {
+        return value.map(this::set).orElseGet(this::clear);
+    }
+
+    public Change clear() {
+        return state -> state.edited(this::erase);
+    }
+
+    /** For the few keys whose null means something else than their absence. */
+    public Change setNull() {
+        return state -> state.edited(json -> names().forEach(json::putNull));
+    }
+
+    private void write(ObjectNode state, T value) {
         var json = writing.apply(value);
         if (members.isEmpty()) {
             state.set(name, json);
             return;
         }
-        clear(state);
+        erase(state);
         json.forEachEntry((member, node) -> {
             if (!node.isNull()
                     && !(node.isBoolean() && !node.booleanValue())
@@ -130,7 +147,7 @@ public final class Key<T> {
         });
     }
 
-    void clear(ObjectNode state) {
+    private void erase(ObjectNode state) {
         if (removedWhenCleared) {
             state.remove(names());
         } else if (state.has(name)) {

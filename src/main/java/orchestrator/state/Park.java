@@ -2,6 +2,7 @@ package orchestrator.state;
 
 import java.util.Arrays;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 import orchestrator.text.Text;
 
@@ -166,7 +167,7 @@ public enum Park {
         event = Text.lower(name());
     }
 
-    static Park pinnedAs(String reason) {
+    public static Park pinnedAs(String reason) {
         if (ORIGINAL_READINGS.matcher(reason).matches()) {
             return FAILED_READING;
         }
@@ -178,6 +179,17 @@ public enum Park {
 
     public Lift lift() {
         return lift;
+    }
+
+    /** Whether an agent's run is what failed, so that only another run can show that the trouble is over. */
+    public boolean retriedByARun() {
+        return Set.of(
+                        REVIEWER_TIMEOUT,
+                        REVIEWER_FAILED,
+                        LATE_ADJUDICATOR_TIMEOUT,
+                        LATE_MANIFEST_INVALID,
+                        LATE_RESULT_UNRECORDABLE)
+                .contains(this);
     }
 
     public Optional<String> pinnedReason() {

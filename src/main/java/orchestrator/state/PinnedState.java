@@ -1,30 +1,52 @@
 package orchestrator.state;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import orchestrator.text.Json;
-import orchestrator.text.Lists;
 
-/** An issue's state, as kept in its pinned comment. Keys that we don't know are carried along untouched. */
-public final class PinnedState {
-    private static final int KEPT_COMMENT_IDS = 500;
+/** An issue's state, as kept in its pinned comment. It never changes, and keys that we don't know are carried along. */
+public final class PinnedState implements HasState {
+    public static final PinnedState BLANK = new PinnedState(Json.object());
 
-    private ObjectNode json;
+    private final ObjectNode json;
 
-    /** The changes from one state to another. */
-    public record Patch(ObjectNode set, List<String> remove) {}
+    /** A change in the form in which it can be stored. */
+    public record Patch(ObjectNode set, List<String> remove) implements Change {
+        /** From pairs of a key and its value, which is how the original stores a change. */
+        public static Patch ofPairs(Stream<JsonNode> pairs) {
+            var values = Json.object();
+            pairs.filter(pair -> pair.isArray() && pair.size() == 2)
+                    .forEach(pair -> values.set(pair.get(0).asText(), pair.get(1)));
+            return new Patch(values, List.of());
+        }
 
-    public PinnedState() {
-        this(Json.object());
+        public List<JsonNode> pairs() {
+            var values = set.deepCopy();
+            remove.forEach(values::putNull);
+            return values.propertyStream()
+                    .map(pair -> Json.tree(List.of(pair.getKey(), pair.getValue())))
+                    .toList();
+        }
+
+        @Override
+        public PinnedState apply(PinnedState state) {
+            return state.edited(json -> json.remove(remove).setAll(set));
+        }
     }
 
     PinnedState(ObjectNode json) {
         this.json = json;
+    }
+
+    @Override
+    public PinnedState state() {
+        return this;
     }
 
     /** Empty when the key is absent, null or damaged. */
@@ -48,10 +70,6 @@ public final class PinnedState {
         return get(key).orElse(List.of()).stream().filter(Objects::nonNull).toList();
     }
 
-    public <T> boolean holds(Key<T> key, T value) {
-        return get(key).equals(Optional.of(value));
-    }
-
     /** Whether the key has a value, readable or not. */
     public boolean has(Key<?> key) {
         return written(key) && !key.raw(json).isNull();
@@ -66,111 +84,33 @@ public final class PinnedState {
         return has(key) && get(key).isEmpty();
     }
 
-    public <T> void set(Key<T> key, T value) {
-        key.write(json, value);
-    }
-
-    public <T> void put(Key<T> key, Optional<T> value) {
-        value.ifPresentOrElse(present -> set(key, present), () -> clear(key));
-    }
-
-    public void clear(Key<?>... keys) {
-        Arrays.stream(keys).forEach(key -> key.clear(json));
-    }
-
-    /** For the few keys whose null means something else than their absence. */
-    public void setNull(Key<?> key) {
-        key.names().forEach(json::putNull);
-    }
-
-    public void keepOnly(Key<?>... keys) {
-        json.retain(Arrays.stream(keys).flatMap(key -> key.names().stream()).toList());
-    }
-
-    public void increment(Key<Integer> key) {
-        set(key, count(key) + 1);
-    }
-
-    /** Watermarks only move forward. */
-    public void raise(Key<Long> watermark, long id) {
-        if (id > mark(watermark)) {
-            set(watermark, id);
-        }
-    }
-
-    public <T> void add(Key<List<T>> key, T item) {
-        set(key, Stream.concat(list(key).stream(), Stream.of(item)).distinct().toList());
-    }
-
-    public void noteOwnComment(long id) {
-        add(Keys.OWN_COMMENTS, id);
-        var ids = list(Keys.OWN_COMMENTS);
-        set(Keys.OWN_COMMENTS, Lists.last(ids, KEPT_COMMENT_IDS));
-    }
-
-    /** The park that stands. One with no reason that we know waits for an answer. */
-    public Optional<Park> park() {
-        return is(Keys.AWAITING_HUMAN)
-                ? Optional.of(Park.pinnedAs(get(Keys.PARK_REASON).orElse("")))
-                : Optional.empty();
-    }
-
-    public void park(Park park) {
-        set(Keys.AWAITING_HUMAN, true);
-        park.pinnedReason().ifPresentOrElse(reason -> set(Keys.PARK_REASON, reason), () -> setNull(Keys.PARK_REASON));
-    }
-
-    public boolean parked() {
-        return is(Keys.AWAITING_HUMAN);
-    }
-
-    public boolean parked(Park... parks) {
-        return park().filter(List.of(parks)::contains).isPresent();
-    }
-
-    public void unpark() {
-        if (parked()) {
-            set(Keys.AWAITING_HUMAN, false);
-        }
-        clear(Keys.PARK_REASON);
-    }
-
-    /** Lifts the parks that only hold back the ping, and mean nothing once the head or the stage changes. */
-    public void unparkPing() {
-        if (parkedBeforePing()) {
-            unpark();
-        }
-    }
-
-    public boolean parkedBeforePing() {
-        return parked(Park.UNMERGEABLE, Park.CHECKS_FAILING, Park.CHECKS_PENDING);
-    }
-
-    public PinnedState copy() {
-        return new PinnedState(json.deepCopy());
-    }
-
-    public void revertTo(PinnedState earlier) {
-        json = earlier.json.deepCopy();
-    }
-
-    public Patch changesSince(PinnedState earlier) {
-        var set = json.deepCopy();
-        earlier.json.forEachEntry((name, old) -> {
-            if (old.equals(set.get(name))) {
-                set.remove(name);
+    /** What the change would do to this state. */
+    public Patch patchFor(Change change) {
+        var next = change.apply(this).json;
+        var set = Json.object();
+        next.forEachEntry((name, value) -> {
+            if (!value.equals(json.get(name))) {
+                set.set(name, value);
             }
         });
         return new Patch(
                 set,
-                earlier.json.properties().stream()
+                json.propertyStream()
                         .map(Map.Entry::getKey)
-                        .filter(name -> !json.has(name))
+                        .filter(name -> !next.has(name))
                         .toList());
     }
 
-    public void apply(Patch patch) {
-        json.remove(patch.remove).setAll(patch.set.deepCopy());
+    /** By how many characters the pinned comment would be too long, with so many kept free. It fits at 0 or less. */
+    public int excess(int reserve) {
+        return PinnedCodec.render(this).length() + reserve - PinnedCodec.LIMIT;
+    }
+
+    /** The members' values are shared between states, so an edit replaces them and never alters one. */
+    PinnedState edited(Consumer<ObjectNode> edit) {
+        var copy = Json.object();
+        edit.accept(copy.setAll(json));
+        return new PinnedState(copy);
     }
 
     ObjectNode json() {

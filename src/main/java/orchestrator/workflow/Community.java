@@ -2,7 +2,9 @@ package orchestrator.workflow;
 
 import java.io.UncheckedIOException;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
+import orchestrator.engine.Project;
 import orchestrator.github.Author;
 import orchestrator.github.Issue;
 import orchestrator.github.Refused;
@@ -54,18 +56,14 @@ public final class Community {
         }
     }
 
-    /** The pull request has no pinned state: the label is the record, and the comment is its own receipt. */
     private void announce(int pull, Author author) {
-        var github = project.github();
-        var login = author.login().isEmpty() ? "unknown" : author.login();
-        var ending = " community contribution from @" + login + " -- please review this PR.";
         project.claims().holding(pull, () -> {
-            if (github.comments(pull).stream()
-                    .noneMatch(comment ->
-                            github.wrote(comment.author()) && comment.body().endsWith(ending))) {
-                github.comment(pull, project.target().settings().mentions() + ending);
-            }
-            return github.addLabel(pull, LabelLook.COMMUNITY.name());
+            Workflow.performAlone(
+                    project,
+                    pull,
+                    view -> Optional.of(
+                            new AnnounceContribution(author.login().isEmpty() ? "unknown" : author.login())));
+            return true;
         });
     }
 }

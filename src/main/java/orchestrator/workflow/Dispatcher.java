@@ -3,50 +3,61 @@ package orchestrator.workflow;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
+import orchestrator.conversation.Conversation;
+import orchestrator.conversation.Parks;
+import orchestrator.engine.Step;
+import orchestrator.engine.View;
+import orchestrator.run.Run;
+import orchestrator.stage.Guard;
+import orchestrator.stage.Stage;
+import orchestrator.state.Change;
 import orchestrator.state.Label;
-import orchestrator.state.PinnedCodec;
 
 /**
  * Asks the guards in order, then the stage that the issue's label names.
  *
  * @param endings guards that outrank even a finished run
- * @param holds guards that are never asked between a run and its result
+ * @param guards those that are never asked between a run and its result
  * @param opening a guard that is asked only for a pass's first step, so that it can't keep work under way from ending
  * @param pickup the stage of an issue with no workflow label
  */
 public record Dispatcher(
-        List<Guard> endings, List<Guard> holds, Guard opening, Stage pickup, Map<Label, Stage> stages) {
-    Step decide(Pass pass, boolean firstStep) {
-        var stage = pass.label()
+        List<Guard> endings, List<Guard> guards, Guard opening, Stage pickup, Map<Label, Stage> stages) {
+    Step decide(View view, Optional<Run> finished, boolean firstStep) {
+        var stage = view.label()
                 .map(label -> Optional.ofNullable(stages.get(label)))
                 .orElse(Optional.of(pickup));
-        return ask(endings, pass)
-                .or(() -> pass.finishedRun().flatMap(run -> stage.map(present -> present.after(run, pass))))
-                .or(() -> ask(holds, pass))
-                .or(() -> stage.map(present -> pass.parks().liftFor(() -> work(present, pass, firstStep))))
-                .orElse(Step.none());
+        return ask(
+                endings,
+                view,
+                open -> finished.flatMap(run -> stage.map(present -> present.after(run, open)))
+                        .orElseGet(() -> ask(
+                                guards,
+                                open,
+                                cleared -> stage.map(present -> work(present, cleared, firstStep))
+                                        .orElse(Step.none()))));
     }
 
-    void whileHeld(Pass pass, Outbox outbox) {
-        var before = PinnedCodec.render(pass.state());
-        endings.forEach(guard -> guard.whileHeld(pass));
-        if (!before.equals(PinnedCodec.render(pass.state()))) {
-            outbox.commit(Step.none());
-        }
+    Step whilePaused(View view) {
+        return Step.of(endings.stream().map(guard -> guard.whilePaused(view)));
     }
 
-    private Step work(Stage stage, Pass pass, boolean firstStep) {
-        return (firstStep && !pass.turn().resumed() ? opening.check(pass) : Optional.<Step>empty())
-                .orElseGet(() -> stage.next(pass));
+    private Step work(Stage stage, View view, boolean firstStep) {
+        boolean hasRequirements = view.label()
+                .filter(label -> label.planning() || label.building())
+                .isPresent();
+        return view.after(
+                hasRequirements ? new Conversation(view).upToDate() : Change.NONE,
+                read -> new Parks(read)
+                        .liftFor(lifted -> firstStep && !view.occasion().resumed()
+                                ? opening.check(lifted, stage::next)
+                                : stage.next(lifted)));
     }
 
-    private static Optional<Step> ask(List<Guard> guards, Pass pass) {
-        for (var guard : guards) {
-            var step = guard.check(pass);
-            if (step.isPresent()) {
-                return step;
-            }
-        }
-        return Optional.empty();
+    private static Step ask(List<Guard> guards, View view, Function<View, Step> last) {
+        return guards.isEmpty()
+                ? last.apply(view)
+                : guards.get(0).check(view, next -> ask(guards.subList(1, guards.size()), next, last));
     }
 }

@@ -2,10 +2,15 @@ package orchestrator.workflow;
 
 import java.util.Optional;
 import java.util.function.IntFunction;
+import orchestrator.engine.Branch;
+import orchestrator.engine.Parking;
+import orchestrator.engine.View;
 import orchestrator.event.Event;
 import orchestrator.github.Issue;
 import orchestrator.github.PullRequest;
-import orchestrator.state.Keys;
+import orchestrator.review.PingState;
+import orchestrator.run.Ledger;
+import orchestrator.run.Spending;
 import orchestrator.state.Label;
 import orchestrator.state.LabelLook;
 import orchestrator.state.PinnedState;
@@ -14,8 +19,8 @@ import orchestrator.state.PinnedState;
 public final class Standings {
     private Standings() {}
 
-    static Event.Standing of(Pass pass, String waitsFor) {
-        return of(pass.issue(), pass.corrupt() ? Optional.empty() : Optional.of(pass.state()), pass::pull, waitsFor);
+    static Event.Standing of(View view, String waitsFor) {
+        return of(view.issue(), view.found().map(readable -> view.state()), view::pull, waitsFor);
     }
 
     /**
@@ -26,12 +31,13 @@ public final class Standings {
      */
     public static Event.Standing of(
             Issue issue, Optional<PinnedState> pinned, IntFunction<PullRequest> pulls, String waitsFor) {
-        var state = pinned.orElseGet(PinnedState::new);
+        var state = pinned.orElse(PinnedState.BLANK);
         var label = Label.of(issue.labels());
         boolean held = LabelLook.held(issue.labels());
         var person = pinned.isEmpty()
                 ? Optional.of("its pinned comment to be repaired")
-                : state.park()
+                : Parking.of(state)
+                        .park()
                         .map(park -> park.pinnedReason().orElse("an answer"))
                         .or(() -> Optional.of("a merge")
                                 .filter(merge ->
@@ -41,17 +47,18 @@ public final class Standings {
                 issue.open() && label.filter(stage -> !stage.ended()).isPresent(),
                 !held && person.isPresent(),
                 held ? "the paused or backlog label to come off" : person.orElse(waitsFor),
-                state.get(Keys.PULL).orElse(null),
-                Ledger.used(state),
-                pinned.flatMap(Meter::cost).orElse(null),
+                Branch.of(state).pull().orElse(null),
+                Ledger.of(state).used(),
+                pinned.map(Spending::of).flatMap(Spending::cost).orElse(null),
                 issue.updatedAt());
     }
 
     private static boolean pinged(PinnedState state, IntFunction<PullRequest> pulls) {
-        return state.has(Keys.PINGED)
-                && state.get(Keys.PULL)
+        return PingState.of(state).head().isPresent()
+                && Branch.of(state)
+                        .pull()
                         .map(pulls::apply)
-                        .filter(pull -> pull.open() && state.holds(Keys.PINGED, pull.head()))
+                        .filter(pull -> pull.open() && PingState.of(state).standsFor(pull.head()))
                         .isPresent();
     }
 }

@@ -205,7 +205,7 @@ class InitTest {
                 .contains("FORMER_LOGIN=maintainer", "widgets pings: it writes as helper[bot]");
 
         var live = widgets.openIssue("maintainer", "Live", "");
-        widgets.comment(live, "old-bot", PinnedCodec.render(new PinnedState()));
+        widgets.comment(live, "old-bot", PinnedCodec.render(PinnedState.BLANK));
         app.permissions.put("contents", "read");
         assertThat(new Running("doctor").ends(1))
                 .contains(

@@ -35,6 +35,8 @@ import orchestrator.demo.github.Fault;
 import orchestrator.demo.github.LocalGitHub;
 import orchestrator.demo.github.LocalIssue;
 import orchestrator.demo.github.LocalRepository;
+import orchestrator.engine.Resting;
+import orchestrator.engine.Turn;
 import orchestrator.git.Git;
 import orchestrator.github.Comment;
 import orchestrator.github.Connector;
@@ -42,8 +44,6 @@ import orchestrator.github.GitHubRepository;
 import orchestrator.process.Threads;
 import orchestrator.process.Unavailable;
 import orchestrator.state.Label;
-import orchestrator.workflow.Resting;
-import orchestrator.workflow.Turn;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 

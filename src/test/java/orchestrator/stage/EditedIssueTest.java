@@ -1,15 +1,15 @@
 package orchestrator.stage;
 
-import static orchestrator.workflow.DevScript.CONTINUE;
-import static orchestrator.workflow.DevScript.answer;
-import static orchestrator.workflow.DevScript.finished;
-import static orchestrator.workflow.DevScript.last;
-import static orchestrator.workflow.DevScript.meanwhile;
-import static orchestrator.workflow.DevScript.post;
-import static orchestrator.workflow.DevScript.question;
-import static orchestrator.workflow.DevScript.recorded;
-import static orchestrator.workflow.DevScript.reply;
-import static orchestrator.workflow.DevScript.start;
+import static orchestrator.world.DevScript.CONTINUE;
+import static orchestrator.world.DevScript.answer;
+import static orchestrator.world.DevScript.finished;
+import static orchestrator.world.DevScript.last;
+import static orchestrator.world.DevScript.meanwhile;
+import static orchestrator.world.DevScript.post;
+import static orchestrator.world.DevScript.question;
+import static orchestrator.world.DevScript.recorded;
+import static orchestrator.world.DevScript.reply;
+import static orchestrator.world.DevScript.start;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import orchestrator.demo.Replies;

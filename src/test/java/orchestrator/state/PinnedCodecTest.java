@@ -11,7 +11,10 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import orchestrator.engine.Branch;
+import orchestrator.engine.OwnComments;
 import orchestrator.text.Digest;
 import orchestrator.world.Vectors;
 import org.junit.jupiter.api.DynamicTest;
@@ -23,6 +26,7 @@ import org.quicktheories.core.Gen;
 import org.quicktheories.generators.Generate;
 
 class PinnedCodecTest {
+    private static final Key<Double> NUMBER = Key.of("number", Double.class);
     private static final Key<String> TEXT = Key.of("k", String.class);
     private static final Gen<String> AWKWARD_TEXT = lists().of(Generate.oneOf(
                     Generate.pick(List.of("-->", "<!--", "}", "\"", "\\", "\r\n", "\\u003e")),
@@ -41,10 +45,10 @@ class PinnedCodecTest {
     @TestFactory
     Stream<DynamicTest> escapesTheTerminatorOnlyWhileThatFits() {
         return Vectors.each("pinned_render_limit", (input, expected) -> {
-            var state = new PinnedState();
-            state.set(
-                    TEXT,
-                    input.get("value_unit").asText().repeat(input.get("repeat").asInt()));
+            var state = TEXT.set(input.get("value_unit")
+                            .asText()
+                            .repeat(input.get("repeat").asInt()))
+                    .apply(PinnedState.BLANK);
             assertThat(Digest.sha256(PinnedCodec.render(state)))
                     .isEqualTo(expected.get("sha256_of_body").asText());
         });
@@ -76,15 +80,13 @@ class PinnedCodecTest {
         qt().withFixedSeed(1)
                 .forAll(AWKWARD_TEXT, doubles().between(-1e300, 1e300))
                 .checkAssert((text, number) -> {
-                    var state = new PinnedState();
-                    state.set(TEXT, text);
-                    state.set(Keys.COST, number);
+                    var state = TEXT.set(text).and(NUMBER.set(number)).apply(PinnedState.BLANK);
                     var body = PinnedCodec.render(state);
 
                     assertThat(body).matches("[ -~]*").containsOnlyOnce("-->");
                     var read = PinnedCodec.parse(body).orElseThrow();
                     assertThat(read.get(TEXT)).contains(text);
-                    assertThat(read.get(Keys.COST)).contains(number);
+                    assertThat(read.get(NUMBER)).contains(number);
                 });
     }
 
@@ -103,16 +105,16 @@ class PinnedCodecTest {
         var body = PinnedCodec.OPENING + " {\"from_the_future\": {\"a\": null}, \"pr_number\": " + value + "}-->";
         var state = PinnedCodec.parse(body).orElseThrow();
 
-        assertThat(state.damaged(Keys.PULL)).isTrue();
+        assertThat(Branch.damagedPull(state)).contains("pr_number");
         assertThat(PinnedCodec.render(state)).isEqualTo(body);
     }
 
     @Test
     void onlyTheNewestOfOurCommentIdsAreKept() {
-        var state = new PinnedState();
-        java.util.stream.LongStream.rangeClosed(1, 501).forEach(state::noteOwnComment);
-        state.noteOwnComment(501);
+        var ids = LongStream.rangeClosed(1, 501).boxed().toList();
+        var state =
+                Change.each(ids, OwnComments::with).and(OwnComments.with(501)).apply(PinnedState.BLANK);
 
-        assertThat(state.list(Keys.OWN_COMMENTS)).hasSize(500).startsWith(2L).endsWith(501L);
+        assertThat(OwnComments.of(state).ids()).hasSize(500).doesNotContain(1L);
     }
 }

@@ -6,11 +6,11 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import orchestrator.engine.Project;
 import orchestrator.event.TerminalArtifactCleanup;
 import orchestrator.git.Disposal;
 import orchestrator.git.Names;
 import orchestrator.git.Worktree;
-import orchestrator.workflow.Project;
 
 /**
  * Everything that one issue has left behind.

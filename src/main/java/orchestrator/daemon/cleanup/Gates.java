@@ -5,15 +5,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import orchestrator.engine.Branch;
+import orchestrator.engine.PinnedComment;
+import orchestrator.engine.Project;
 import orchestrator.event.TerminalArtifactCleanup.Reason;
 import orchestrator.git.Disposal;
 import orchestrator.git.Worktree;
 import orchestrator.github.PullRequest;
-import orchestrator.state.Keys;
 import orchestrator.state.Label;
 import orchestrator.state.PinnedState;
-import orchestrator.workflow.PinnedComment;
-import orchestrator.workflow.Project;
 import org.jspecify.annotations.Nullable;
 
 /** Proves that deleting an issue's artifacts would lose nothing. Each gate throws Kept when it does not hold. */
@@ -58,14 +58,14 @@ final class Gates {
             throw unproven("its workflow labels are " + labels + ", not done or rejected alone");
         }
         return PinnedComment.read(project.github(), artifacts.issue())
-                .filter(state -> !state.damaged(Keys.PULL))
+                .filter(state -> Branch.damagedPull(state).isEmpty())
                 .orElseThrow(() -> unproven("its pinned state does not parse"));
     }
 
     private List<PullRequest> endedPulls(PinnedState state) {
         var pulls = Stream.concat(
                         artifacts.names().stream().flatMap(name -> project.github().pullsFrom(name).stream()),
-                        state.get(Keys.PULL).map(project.github()::pull).stream())
+                        Branch.of(state).pull().map(project.github()::pull).stream())
                 .toList();
         for (var pull : pulls) {
             if (pull.open()) {

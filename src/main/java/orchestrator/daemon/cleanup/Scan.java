@@ -11,6 +11,7 @@ import java.util.function.IntFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import orchestrator.engine.Project;
 import orchestrator.event.TerminalArtifactCleanup;
 import orchestrator.git.Clone;
 import orchestrator.git.Disposal;
@@ -18,7 +19,6 @@ import orchestrator.git.Names;
 import orchestrator.git.Worktree;
 import orchestrator.sandbox.Homes;
 import orchestrator.text.Disk;
-import orchestrator.workflow.Project;
 
 /** Finds one repository's artifacts by their names. A name that another repository could own is left alone. */
 final class Scan {

@@ -4,13 +4,13 @@ import java.time.Instant;
 import java.util.List;
 import java.util.stream.Collectors;
 import orchestrator.config.Settings;
+import orchestrator.engine.PinnedComment;
 import orchestrator.github.Comment;
 import orchestrator.github.GitHubRepository;
 import orchestrator.github.Issue;
 import orchestrator.process.Threads;
 import orchestrator.state.Label;
 import orchestrator.state.LabelLook;
-import orchestrator.workflow.PinnedComment;
 
 /**
  * What a start would do with a repository's open issues. Finding that out writes nothing.

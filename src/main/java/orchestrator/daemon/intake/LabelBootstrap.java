@@ -3,11 +3,11 @@ package orchestrator.daemon.intake;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import orchestrator.engine.Project;
 import orchestrator.github.Refused;
 import orchestrator.process.Unavailable;
 import orchestrator.state.Label;
 import orchestrator.state.LabelLook;
-import orchestrator.workflow.Project;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

@@ -13,6 +13,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import orchestrator.config.Setting;
 import orchestrator.config.Settings;
+import orchestrator.conversation.OperatorCommand;
 import orchestrator.github.Author;
 import orchestrator.github.Comment;
 import orchestrator.github.GitHubRepository;
@@ -20,7 +21,6 @@ import orchestrator.github.Issue;
 import orchestrator.github.LabelOrders;
 import orchestrator.state.Label;
 import orchestrator.workflow.Intake;
-import orchestrator.workflow.conversation.OperatorCommand;
 
 /** Which of a repository's issues and labels are meant for us, by PICKUP, the allowlist and the first start. */
 public final class Scope implements Intake, LabelOrders.Rule {

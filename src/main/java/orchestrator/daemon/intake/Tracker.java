@@ -7,10 +7,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import orchestrator.engine.PinnedComment;
 import orchestrator.github.GitHubRepository;
 import orchestrator.state.Label;
 import orchestrator.state.LabelLook;
-import orchestrator.workflow.PinnedComment;
 
 /**
  * What a repository's labels tell of its past with us.

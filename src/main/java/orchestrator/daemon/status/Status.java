@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Function;
 import orchestrator.analytics.Board;
+import orchestrator.analytics.DailySpend;
 import orchestrator.config.Configuration;
 import orchestrator.config.Setting;
 import orchestrator.config.Target;
@@ -21,7 +22,6 @@ import orchestrator.github.GitHubRepository;
 import orchestrator.github.Refused;
 import orchestrator.process.Threads;
 import orchestrator.process.Unavailable;
-import orchestrator.workflow.DailySpend;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -8,8 +8,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
 import orchestrator.analytics.Board;
+import orchestrator.analytics.Dollars;
 import orchestrator.text.Text;
-import orchestrator.workflow.Meter;
 
 /** The status as lines for a person. */
 public record StatusPage(Status status) {
@@ -47,7 +47,7 @@ public record StatusPage(Status status) {
                             span(row.since(), status.at()),
                             row.prNumber() == null ? "" : "pull request #" + row.prNumber() + ", ",
                             runs(row.runs()),
-                            row.costUsd() == null ? "cost unknown" : Meter.dollars(row.costUsd())));
+                            row.costUsd() == null ? "cost unknown" : Dollars.shown(row.costUsd())));
             if (row.running() != null) {
                 lines.add("      " + doing(row.running()));
             } else if (!row.waitsFor().isEmpty()) {
@@ -68,8 +68,8 @@ public record StatusPage(Status status) {
     }
 
     private String spending(Status.Spending today) {
-        return "Spent today: " + Meter.dollars(today.usd())
-                + (today.capUsd() == null ? "" : " of " + Meter.dollars(today.capUsd()))
+        return "Spent today: " + Dollars.shown(today.usd())
+                + (today.capUsd() == null ? "" : " of " + Dollars.shown(today.capUsd()))
                 + (today.unknownRuns() == 0 ? "" : ", and " + runs(today.unknownRuns()) + " of unknown cost")
                 + (today.heldUntil() == null
                         ? ""

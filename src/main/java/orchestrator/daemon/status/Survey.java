@@ -6,11 +6,11 @@ import java.util.stream.Stream;
 import orchestrator.analytics.Board;
 import orchestrator.config.Target;
 import orchestrator.daemon.intake.Forecast;
+import orchestrator.engine.PinnedComment;
 import orchestrator.github.GitHubRepository;
 import orchestrator.github.Issue;
 import orchestrator.process.Threads;
 import orchestrator.state.Label;
-import orchestrator.workflow.PinnedComment;
 import orchestrator.workflow.Standings;
 
 /** Reads a repository's live issues from GitHub, for when no daemon is there to tell. It writes nothing. */

@@ -22,9 +22,10 @@ import orchestrator.demo.ScriptedAgents;
 import orchestrator.demo.github.LocalGitHub;
 import orchestrator.demo.github.LocalIssue;
 import orchestrator.demo.github.LocalRepository;
+import orchestrator.engine.Branch;
 import orchestrator.git.Names;
 import orchestrator.process.Threads;
-import orchestrator.state.Keys;
+import orchestrator.review.PingState;
 import orchestrator.state.Label;
 import orchestrator.text.Json;
 import orchestrator.text.Text;
@@ -39,11 +40,11 @@ public final class Rig implements AutoCloseable {
     /** One issue of one repository. */
     record Item(LocalRepository repository, LocalIssue issue) {
         boolean pinged() {
-            return issue.state().has(Keys.PINGED);
+            return PingState.of(issue.state()).head().isPresent();
         }
 
         LocalIssue pull() {
-            return repository.issue(issue.state().count(Keys.PULL));
+            return repository.issue(Branch.of(issue.state()).pull().orElseThrow());
         }
     }
 

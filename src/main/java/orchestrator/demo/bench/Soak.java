@@ -14,6 +14,7 @@ import java.util.stream.IntStream;
 import orchestrator.demo.github.Exchange;
 import orchestrator.demo.github.Fault;
 import orchestrator.demo.github.LocalGitHub;
+import orchestrator.engine.Parking;
 import orchestrator.process.Threads;
 import orchestrator.state.Label;
 import orchestrator.state.Park;
@@ -118,8 +119,7 @@ final class Soak {
             item.repository().merge(item.pull());
         }
         // A park that lifts by itself needs no person.
-        if (item.issue()
-                .state()
+        if (Parking.of(item.issue().state())
                 .park()
                 .filter(park -> park.lift() != Park.Lift.RETRY)
                 .isPresent()) {

@@ -10,10 +10,17 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import orchestrator.conversation.ReadState;
+import orchestrator.conversation.Surface;
 import orchestrator.demo.github.LocalRepository;
+import orchestrator.engine.Branch;
+import orchestrator.engine.OwnComments;
 import orchestrator.git.Git;
 import orchestrator.git.Names;
-import orchestrator.state.Keys;
+import orchestrator.review.DocsState;
+import orchestrator.review.PingState;
+import orchestrator.review.ReviewState;
+import orchestrator.state.Change;
 import orchestrator.state.Label;
 import orchestrator.state.Markers;
 import orchestrator.state.PinnedCodec;
@@ -57,22 +64,21 @@ final class WaitingIssues {
         var issue = item.issue();
         var pull = repository.openPull(LocalRepository.BOT, issue.title, "Resolves #" + issue.number, branch(item));
         repository.addLabel(issue, Label.IN_REVIEW.wireName(), LocalRepository.BOT);
-        var state = new PinnedState();
+        var state = Change.all(
+                        Change.each(List.of(Surface.values()), ReadState::begun),
+                        ReadState.seen(Digest.sha256(issue.title, issue.body)),
+                        Branch.named(branch(item)),
+                        Branch.withPull(pull.number),
+                        ReviewState.atRound(0),
+                        DocsState.finished(head, DocsState.Result.NO_CHANGE),
+                        PingState.pinged(head))
+                .apply(PinnedState.BLANK);
         for (int n = 0; n < comments; n++) {
             long id = repository.comment(issue, LocalRepository.BOT, Markers.signed("Note " + n + ".")).id;
-            state.noteOwnComment(id);
-            state.set(Keys.ISSUE_READ, id);
-            state.set(Keys.PULL_READ, id);
+            state = Change.all(
+                            OwnComments.with(id), ReadState.read(Surface.ISSUE, id), ReadState.read(Surface.PULL, id))
+                    .apply(state);
         }
-        state.set(Keys.INLINE_READ, 0L);
-        state.set(Keys.REVIEWS_READ, 0L);
-        state.set(Keys.REQUIREMENTS, Digest.sha256(issue.title, issue.body));
-        state.set(Keys.BRANCH, branch(item));
-        state.set(Keys.PULL, pull.number);
-        state.set(Keys.REVIEW_ROUND, 0);
-        state.set(Keys.DOCS_CHECKED, head);
-        state.set(Keys.DOCS_VERDICT, Keys.DocsVerdict.NO_CHANGE);
-        state.set(Keys.PINGED, head);
         repository.comment(issue, LocalRepository.BOT, PinnedCodec.render(state));
     }
 

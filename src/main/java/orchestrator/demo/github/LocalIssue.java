@@ -63,7 +63,7 @@ public final class LocalIssue implements Cloneable {
                 .filter(comment -> PinnedCodec.isPinned(comment.body))
                 .findFirst()
                 .flatMap(comment -> PinnedCodec.parse(comment.body))
-                .orElseGet(PinnedState::new);
+                .orElse(PinnedState.BLANK);
     }
 
     public boolean isPull() {

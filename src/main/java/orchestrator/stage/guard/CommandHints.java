@@ -1,16 +1,19 @@
 package orchestrator.stage.guard;
 
 import java.util.Optional;
+import java.util.function.Function;
+import orchestrator.conversation.Conversation;
+import orchestrator.conversation.OperatorCommand;
+import orchestrator.conversation.Surface;
+import orchestrator.engine.Parking;
+import orchestrator.engine.PostComment;
+import orchestrator.engine.Step;
+import orchestrator.engine.View;
 import orchestrator.github.Comment;
+import orchestrator.stage.Guard;
 import orchestrator.state.Label;
 import orchestrator.state.Markers;
 import orchestrator.state.Park;
-import orchestrator.workflow.Guard;
-import orchestrator.workflow.Pass;
-import orchestrator.workflow.Step;
-import orchestrator.workflow.conversation.OperatorCommand;
-import orchestrator.workflow.conversation.Surface;
-import orchestrator.workflow.effect.PostComment;
 
 /** Answers a comment that will not do what its writer meant, once, with what to type. */
 public final class CommandHints implements Guard {
@@ -21,34 +24,38 @@ public final class CommandHints implements Guard {
     }
 
     @Override
-    public Optional<Step> check(Pass pass) {
-        if (!pass.hasPinnedComment() || pass.label().map(Label::ended).orElse(true)) {
-            return Optional.empty();
+    public Step check(View view, Function<View, Step> rest) {
+        if (!view.hasPinnedComment() || view.label().map(Label::ended).orElse(true)) {
+            return rest.apply(view);
         }
-        var commands = pass.conversation().unread().items().stream()
-                .filter(item -> item.surface() == Surface.ISSUE || item.surface() == Surface.PULL)
-                .flatMap(item -> hint(pass, item.comment().body()).stream()
-                        .map(text -> new Hint(
-                                item.surface() == Surface.ISSUE
-                                        ? pass.number()
-                                        : pass.pull().number(),
-                                item.comment(),
-                                text)));
-        return commands.filter(hint -> pass.said(hint.on, hint.receipt()).isEmpty())
+        var commands = new Conversation(view)
+                .unread().items().stream()
+                        .filter(item -> item.surface() == Surface.ISSUE || item.surface() == Surface.PULL)
+                        .flatMap(item -> hint(view, item.comment().body()).stream()
+                                .map(text -> new Hint(
+                                        item.surface() == Surface.ISSUE
+                                                ? view.number()
+                                                : view.pull().number(),
+                                        item.comment(),
+                                        text)));
+        return commands.filter(hint -> view.said(hint.on, hint.receipt()).isEmpty())
                 .findFirst()
-                .map(hint -> PostComment.once(pass, hint.on, ":information_source: " + hint.text, hint.receipt())
-                        .again());
+                .map(hint -> PostComment.once(view, hint.on, ":information_source: " + hint.text, hint.receipt())
+                        .continueNow())
+                .orElseGet(() -> rest.apply(view));
     }
 
-    private static Optional<String> hint(Pass pass, String body) {
+    private static Optional<String> hint(View view, String body) {
         var authorize = OperatorCommand.AUTHORIZE_OVERSIZED;
         if (authorize.in(body).isPresent() && !authorize.bare(body)) {
             return Optional.of("That command counts only as a comment of its own, with nothing else in it: `"
                     + authorize.example() + "`");
         }
         return OperatorCommand.nearMiss(body)
-                .or(() ->
-                        pass.state().park().flatMap(CommandHints::onlyWayOut).filter(command -> command.buriedIn(body)))
+                .or(() -> Parking.of(view)
+                        .park()
+                        .flatMap(CommandHints::onlyWayOut)
+                        .filter(command -> command.buriedIn(body)))
                 .map(meant ->
                         "I did not take that as a command. If you meant one, type it on a line of its own, like this: `"
                                 + meant.example() + "`");

@@ -1,172 +1,150 @@
 package orchestrator.stage.guard;
 
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import orchestrator.analytics.Dollars;
+import orchestrator.conversation.Conversation;
+import orchestrator.conversation.Input;
+import orchestrator.conversation.OperatorCommand;
+import orchestrator.conversation.Surface;
+import orchestrator.discussion.DiscussionState;
+import orchestrator.engine.Parking;
+import orchestrator.engine.PostComment;
+import orchestrator.engine.Step;
+import orchestrator.engine.View;
 import orchestrator.event.Event;
 import orchestrator.github.Comment;
-import orchestrator.state.Keys;
+import orchestrator.run.FreshStarts;
+import orchestrator.run.Ledger;
+import orchestrator.run.Seat;
+import orchestrator.run.Session;
+import orchestrator.run.SetupFailure;
+import orchestrator.run.Spending;
+import orchestrator.stage.Guard;
 import orchestrator.state.Label;
 import orchestrator.state.Markers;
-import orchestrator.state.Park;
-import orchestrator.state.PinnedCodec;
-import orchestrator.state.PinnedState;
-import orchestrator.workflow.Budgets;
-import orchestrator.workflow.Commands;
-import orchestrator.workflow.Guard;
-import orchestrator.workflow.Ledger;
-import orchestrator.workflow.Meter;
-import orchestrator.workflow.Pass;
-import orchestrator.workflow.Seat;
-import orchestrator.workflow.Step;
-import orchestrator.workflow.conversation.Input;
-import orchestrator.workflow.conversation.OperatorCommand;
-import orchestrator.workflow.conversation.Surface;
-import orchestrator.workflow.effect.PostComment;
 
-/** Holds an issue whose next run could not start, until a command buys more or asks for another try. */
+/** Keeps an issue waiting whose next run could not start, until a command buys more or asks for another try. */
 public final class Limits implements Guard {
+    private static final Pattern DOLLARS =
+            Pattern.compile("(?i)\\$? ?(\\d{1,6}(?:\\.\\d{1,2})?|\\.\\d{1,2}) ?(?:usd|\\$)?");
+
     @Override
-    public Optional<Step> check(Pass pass) {
-        var state = pass.state();
-        if (!pass.issue().open()
-                || pass.label().map(Label::ended).orElse(true)
-                || (state.has(Keys.PLAN_PATH) && pass.wears(Label.DISCUSSION))) {
-            return Optional.empty();
+    public Step check(View view, Function<View, Step> rest) {
+        if (!view.parked()
+                || !view.issue().open()
+                || view.label().map(Label::ended).orElse(true)
+                || (DiscussionState.of(view).planPublished() && view.wears(Label.DISCUSSION))) {
+            return rest.apply(view);
         }
-        return owedNotice(pass)
-                .or(() -> state.park().flatMap(park -> switch (park) {
-                    case RETRY_CAP -> Optional.of(retries(pass));
-                    case AGENT_RUN_LIMIT -> Optional.of(runs(pass));
-                    case COST_LIMIT -> Optional.of(money(pass));
-                    case SETUP_FAILED -> Optional.of(setup(pass));
-                    default -> Optional.empty();
-                }));
+        return switch (Parking.of(view).park().orElseThrow()) {
+            case RETRY_CAP -> freshStarts(view);
+            case AGENT_RUN_LIMIT -> runs(view);
+            case COST_LIMIT -> money(view);
+            case SETUP_FAILED -> setup(view);
+            default -> rest.apply(view);
+        };
     }
 
-    /** The original daemon pins these notices before it posts them, and may have been stopped in between. */
-    private static Optional<Step> owedNotice(Pass pass) {
-        var state = pass.state();
-        boolean retries = state.parked(Park.RETRY_CAP);
-        var owed = retries
-                ? state.get(Keys.RETRY_CAP_NOTICE)
-                : state.get(Keys.RUN_LIMIT_NOTICE)
-                        .map(Keys.OwedNotice::message)
-                        .filter(text -> state.parked(Park.AGENT_RUN_LIMIT));
-        state.clear(Keys.RETRY_CAP_NOTICE, Keys.RUN_LIMIT_NOTICE);
-        return owed.map(text -> {
-            var purpose = retries ? PostComment.Purpose.BARRIER : PostComment.Purpose.NOTICE;
-            var said = pass.thread(pass.number()).stream()
-                    .filter(comment -> comment.id() > state.mark(Keys.ISSUE_READ)
-                            && pass.project().github().wrote(comment.author())
-                            && comment.body().contains(text)
-                            && !PinnedCodec.isPinned(comment.body()))
-                    .findFirst();
-            said.filter(notice -> retries).ifPresent(notice -> state.raise(Keys.ISSUE_READ, notice.id()));
-            var phase = said.isPresent() ? Event.Phase.RECONCILED : Event.Phase.DELIVERED;
-            return (said.isPresent() ? Step.none() : Step.none().then(new PostComment(pass.number(), text, purpose)))
-                    .emit(retries ? new Event.RetryCap(phase) : new Event.AgentRunLimit(phase))
-                    .again();
-        });
-    }
-
-    private static Step setup(Pass pass) {
-        var state = pass.state();
-        long before = state.mark(Commands.SETUP_FAILED_AFTER);
-        var input = pass.conversation().replies();
+    private static Step setup(View view) {
+        var input = unread(view);
         var since = new Input(
                 input.items().stream()
                         .filter(item -> item.surface() != Surface.ISSUE
-                                || item.comment().id() > before)
+                                || item.comment().id() > SetupFailure.of(view).after())
                         .toList(),
                 "");
-        if (!since.hasWords() && !since.hasContinue()) {
-            return Step.none();
-        }
-        state.clear(Commands.SETUP_FAILED_AFTER);
-        release(state);
-        if (!state.parked()) {
-            input.leadingControls().markRead(state);
-        }
-        return Step.none().again();
+        return !since.hasWords() && !since.hasContinue()
+                ? Step.none()
+                : view.after(
+                        SetupFailure.forgotten().and(Parking.displacedOneBack()),
+                        next -> Step.of(input.leadingControls().markedRead().onlyIf(!next.parked()))
+                                .continueNow());
     }
 
-    private static Step retries(Pass pass) {
-        var input = pass.conversation().replies();
+    private static Step freshStarts(View view) {
+        var input = unread(view);
         if (!input.hasContinue()) {
             return Step.none().emit(new Event.RetryCap(Event.Phase.STANDING));
         }
         // The words beside the command reach the new session in its prompt.
-        pass.conversation().unread(Surface.ISSUE).quoted().commentsOnly().markRead(pass.state());
-        input.leadingControls().markRead(pass.state());
-        new Budgets(pass).grantRetry();
-        pass.state().unpark();
-        (pass.wears(Label.IMPLEMENTING) ? Seat.DEVELOPER : Seat.DECOMPOSER).dropSession(pass);
-        return Step.none().emit(new Event.RetryCap(Event.Phase.CONTINUED)).again();
+        return Step.of(
+                        new Conversation(view)
+                                .unread(Surface.ISSUE)
+                                .quoted()
+                                .commentsOnly()
+                                .markedRead(),
+                        input.leadingControls().markedRead(),
+                        FreshStarts.oneMore(view.now()),
+                        Parking.lifted(),
+                        Session.dropped(view.wears(Label.IMPLEMENTING) ? Seat.DEVELOPER : Seat.DECOMPOSER))
+                .emit(new Event.RetryCap(Event.Phase.CONTINUED))
+                .continueNow();
     }
 
-    private static Step runs(Pass pass) {
-        var request = request(pass, OperatorCommand.ADD_AGENT_RUNS);
+    private static Step runs(View view) {
+        var request = request(view, OperatorCommand.ADD_AGENT_RUNS);
         if (request.isEmpty()) {
             return Step.none().emit(new Event.AgentRunLimit(Event.Phase.STANDING));
         }
         var asked = request.get();
-        int runs = OperatorCommand.runs(asked.argument).orElse(0);
+        int runs = OperatorCommand.runs(asked.argument()).orElse(0);
         if (runs == 0) {
             return asked.refuse("a whole number from 1 to " + OperatorCommand.MOST_RUNS)
                     .emit(new Event.AgentRunLimit(Event.Phase.REFUSED));
         }
-        var ledger = new Ledger(pass);
-        pass.state().set(Keys.RUN_ALLOWANCE, ledger.used() + runs);
-        return asked.grant("Granted %d more agent runs; this issue may now use %d in all."
-                        .formatted(runs, ledger.allowance()))
+        int allowance = Ledger.of(view).used() + runs;
+        return asked.grant("Granted %d more agent runs; this issue may now use %d in all.".formatted(runs, allowance))
+                .with(Ledger.allowing(allowance))
                 .emit(new Event.AgentRunLimit(Event.Phase.GRANTED))
-                .emit(ledger.event(Event.Phase.EXTENDED, null));
+                .emit(Ledger.event(view.with(Ledger.allowing(allowance)), Event.Phase.EXTENDED, null));
     }
 
-    private static Step money(Pass pass) {
-        var budgets = new Budgets(pass);
-        if (budgets.spentAllowance().isEmpty()) {
+    private static Step money(View view) {
+        var spending = Spending.of(view);
+        if (spending.reachedCap(view).isEmpty()) {
             // The operator has raised the cap itself.
-            release(pass.state());
-            return Step.none().again();
+            return Step.of(Parking.displacedOneBack()).continueNow();
         }
-        return request(pass, OperatorCommand.ADD_BUDGET)
+        return request(view, OperatorCommand.ADD_BUDGET)
                 .map(asked -> {
-                    var amount = Pattern.compile("(?i)\\$? ?(\\d{1,6}(?:\\.\\d{1,2})?|\\.\\d{1,2}) ?(?:usd|\\$)?")
-                            .matcher(asked.argument);
+                    var amount = DOLLARS.matcher(asked.argument());
                     double dollars = amount.matches() ? Double.parseDouble(amount.group(1)) : 0;
-                    if (dollars == 0) {
-                        return asked.refuse("an amount of dollars above 0");
-                    }
-                    pass.state().set(Keys.COST_ALLOWANCE, budgets.spent() + dollars);
-                    return asked.grant("Granted %s more; this issue may now cost %s in all."
-                            .formatted(Meter.dollars(dollars), Meter.dollars(budgets.spent() + dollars)));
+                    double allowance = spending.usd() + dollars;
+                    return dollars == 0
+                            ? asked.refuse("an amount of dollars above 0")
+                            : asked.grant("Granted %s more; this issue may now cost %s in all."
+                                            .formatted(Dollars.shown(dollars), Dollars.shown(allowance)))
+                                    .with(Spending.allowing(allowance));
                 })
                 .orElse(Step.none());
     }
 
     /** The last unread comment with the command, unless it has had its answer. */
-    private static Optional<Grant> request(Pass pass, OperatorCommand command) {
-        return pass.conversation().replies().with(command).stream()
+    private static Optional<Grant> request(View view, OperatorCommand command) {
+        return unread(view).with(command).stream()
                 .reduce((earlier, later) -> later)
-                .map(comment -> new Grant(
-                        pass, command, comment, command.in(comment.body()).orElseThrow()))
+                .map(comment -> new Grant(view, command, comment))
                 .filter(asked -> Stream.of("granted", "refused")
                         .allMatch(answer ->
-                                pass.said(pass.number(), asked.receipt(answer)).isEmpty()));
+                                view.said(view.number(), asked.receipt(answer)).isEmpty()));
     }
 
-    private static void release(PinnedState state) {
-        state.get(Keys.DISPLACED_PARK).ifPresentOrElse(displaced -> displaced.restore(state), state::unpark);
-        state.clear(Keys.DISPLACED_PARK);
+    private static Input unread(View view) {
+        return new Conversation(view).replies();
     }
 
     /** A person's request for more of a budget. */
-    private record Grant(Pass pass, OperatorCommand command, Comment comment, String argument) {
+    private record Grant(View view, OperatorCommand command, Comment comment) {
+        String argument() {
+            return command.in(comment.body()).orElseThrow();
+        }
+
         String receipt(String answer) {
             return Markers.of(
-                    "%s-%s:issue=%d:comment=%d".formatted(command.word(), answer, pass.number(), comment.id()));
+                    "%s-%s:issue=%d:comment=%d".formatted(command.word(), answer, view.number(), comment.id()));
         }
 
         Step refuse(String allowed) {
@@ -177,16 +155,17 @@ public final class Limits implements Guard {
 
         /** What people said to the park that comes back stays unread, for the run that it was meant to start. */
         Step grant(String text) {
-            var state = pass.state();
-            var input = pass.conversation().replies();
-            release(state);
-            (state.parked() ? input.leading(item -> command.bare(item.comment().body())) : input.leadingControls())
-                    .markRead(state);
-            return answer(":heavy_plus_sign: " + text, "granted").again();
+            var input = unread(view);
+            var read = view.with(Parking.displacedOneBack()).parked()
+                    ? input.leading(item -> command.bare(item.comment().body()))
+                    : input.leadingControls();
+            return answer(":heavy_plus_sign: " + text, "granted")
+                    .with(Parking.displacedOneBack(), read.markedRead())
+                    .continueNow();
         }
 
         private Step answer(String text, String kind) {
-            return Step.none().then(new PostComment(pass.number(), text, receipt(kind), PostComment.Purpose.NOTICE));
+            return Step.of(new PostComment(view.number(), text, receipt(kind), PostComment.Purpose.NOTICE));
         }
     }
 }

@@ -1,22 +1,21 @@
 package orchestrator.stage.guard;
 
-import java.util.Optional;
-import orchestrator.github.PullRequest;
+import java.util.function.Function;
+import orchestrator.engine.Step;
+import orchestrator.engine.View;
+import orchestrator.stage.Guard;
 import orchestrator.state.Label;
-import orchestrator.workflow.Guard;
-import orchestrator.workflow.Pass;
-import orchestrator.workflow.Step;
 
 /** Leaves a pull request alone while it is in the merge queue: GitHub would refuse every push to its branch. */
 public final class MergeQueue implements Guard {
     @Override
-    public Optional<Step> check(Pass pass) {
-        var merging = pass.project().github().merging();
-        boolean queued = pass.label().filter(Label::published).isPresent()
-                && pass.findPull().filter(PullRequest::open).isPresent()
-                && merging.rules(pass.project().target().baseBranch()).queue()
-                && merging.queued(pass.pull().number());
+    public Step check(View view, Function<View, Step> rest) {
+        var merging = view.github().merging();
+        boolean queued = view.label().filter(Label::published).isPresent()
+                && view.openPull().isPresent()
+                && merging.rules(view.target().baseBranch()).queue()
+                && merging.queued(view.pull().number());
         // Nothing promises that leaving the queue shows in a watched list.
-        return queued ? Optional.of(Step.none().retryLater().waitingFor("the merge queue")) : Optional.empty();
+        return queued ? Step.none().retryLater().waitingFor("the merge queue") : rest.apply(view);
     }
 }

@@ -8,20 +8,23 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import orchestrator.config.Setting;
+import orchestrator.engine.Branch;
+import orchestrator.engine.Step;
+import orchestrator.engine.View;
 import orchestrator.github.Check;
 import orchestrator.github.Checks;
 import orchestrator.github.PullRequest;
-import orchestrator.state.Keys;
+import orchestrator.review.FixRound;
+import orchestrator.review.PingState;
+import orchestrator.review.ReviewState;
+import orchestrator.review.Subject;
 import orchestrator.state.Park;
-import orchestrator.state.Subject;
 import orchestrator.text.Text;
-import orchestrator.workflow.Pass;
-import orchestrator.workflow.Step;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Holds the ping while the head's checks run, and sends their failures to the developer. */
-record CheckGate(Pass pass) {
+record CheckGate(View view) {
     private static final Logger LOG = LoggerFactory.getLogger(CheckGate.class);
     private static final Duration TIME_TO_APPEAR = Duration.ofSeconds(45);
     private static final Duration TIME_TO_FINISH = Duration.ofHours(3);
@@ -34,22 +37,24 @@ record CheckGate(Pass pass) {
 
     /** The step that the checks call for, or else the given one, with what the ping should say of them. */
     Step unlessHolding(Function<Supplier<String>, Step> ready) {
-        var state = pass.state();
-        var head = pass.pull().head();
-        var earlier = state.get(Keys.CHECKS);
+        var ping = PingState.of(view);
+        var head = view.pull().head();
+        var earlier = ping.checks();
         // A check that is run again has its whole time to finish.
         var watch = earlier.filter(old -> old.head().equals(head))
-                .map(old -> state.parked(Park.CHECKS_FAILING) ? watch(head, old.sent(), old.rounds()) : old)
+                .map(old -> view.parked(Park.CHECKS_FAILING) ? watch(head, old.sent(), old.rounds()) : old)
                 .orElse(watch(
-                        head, List.of(), earlier.map(Keys.CheckWatch::rounds).orElse(0)));
-        boolean pinged = state.holds(Keys.PINGED, head);
+                        head,
+                        List.of(),
+                        earlier.map(PingState.CheckWatch::rounds).orElse(0)));
+        boolean pinged = ping.standsFor(head);
         boolean mayAppear = !pinged && within(watch, TIME_TO_APPEAR);
-        var all = pass.project().github().checks().of(head);
-        var reading = all.without(pass.setting(Setting.IGNORED_CHECKS));
-        if (!reading.complete() && pass.project().github().firstWarningOf("checks")) {
+        var all = view.github().checks().of(head);
+        var reading = all.without(view.setting(Setting.IGNORED_CHECKS));
+        if (!reading.complete() && view.github().firstWarningOf("checks")) {
             LOG.warn(
                     "{}: the token cannot read checks, so pings will not wait for them. Give it read access to Actions and Commit statuses",
-                    pass.project().target().slug());
+                    view.target().slug());
         }
         if (reading.checks().isEmpty()) {
             boolean expected = reading.complete() && mayAppear && (earlier.isPresent() || earlierHeadsHadChecks());
@@ -60,12 +65,12 @@ record CheckGate(Pass pass) {
             return within(watch, running, TIME_TO_FINISH) || pinged ? await(watch) : neverFinished(running);
         }
         var failed = reading.in(Check.State.FAILED);
-        var base = failed.isEmpty() ? reading : read(pass.baseTip());
+        var base = failed.isEmpty() ? reading : read(view.baseTip());
         // A workflow that is still going on the base may have yet to start the job.
         if (base.in(Check.State.RUNNING).stream()
                         .anyMatch(going -> failed.stream().anyMatch(going::covers))
                 && within(watch, TIME_TO_FINISH)
-                && !state.parked(Park.CHECKS_FAILING)) {
+                && !view.parked(Park.CHECKS_FAILING)) {
             // Whose failure it is cannot be told yet.
             return await(watch);
         }
@@ -81,23 +86,22 @@ record CheckGate(Pass pass) {
         }
         var stalled = reading.in(Check.State.STALLED);
         if (!stalled.isEmpty() && !pinged) {
-            return within(watch, stalled, TIME_TO_RESUME) && !state.parked(Park.CHECKS_PENDING)
+            return within(watch, stalled, TIME_TO_RESUME) && !view.parked(Park.CHECKS_PENDING)
                     ? await(watch)
                     : stalled(stalled);
         }
-        if (earlier.isPresent() || !pinged) {
-            state.set(Keys.CHECKS, new Keys.CheckWatch(head, watch.since(), watch.sent(), 0));
-        }
-        return ready.apply(() -> note(all, redOnBase));
+        return Step.of(PingState.watching(new PingState.CheckWatch(head, watch.since(), watch.sent(), 0))
+                        .onlyIf(earlier.isPresent() || !pinged))
+                .then(ready.apply(() -> note(all, redOnBase)));
     }
 
     /** What the ping says beside "ready". */
     private String note(Checks.Reading all, List<Check> redOnBase) {
         boolean unexplained = !all.otherApps()
-                && pass.pull().mergeState() == PullRequest.MergeState.UNSTABLE
+                && view.pull().mergeState() == PullRequest.MergeState.UNSTABLE
                 && all.in(Check.State.PASSED).size() == all.checks().size();
         return Text.paragraphs(
-                new Obstacles(pass, all).text(),
+                new Obstacles(view, all).text(),
                 !all.complete()
                         ? "Its checks were not read: the token may not read Actions and commit statuses."
                         : unexplained
@@ -108,89 +112,82 @@ record CheckGate(Pass pass) {
                         : "These checks fail, but they fail on the base branch too:\n\n" + listed(redOnBase));
     }
 
-    private Step failing(Keys.CheckWatch watch, List<Check> failed) {
-        var state = pass.state();
-        state.clear(Keys.PINGED);
+    private Step failing(PingState.CheckWatch watch, List<Check> failed) {
+
         var unsent = titles(
                 failed.stream().filter(check -> !check.among(watch.sent())).toList());
         boolean sent = unsent.isEmpty();
-        if (sent || watch.rounds() >= pass.setting(Setting.MAX_CHECK_FIX_ROUNDS)) {
-            if (!state.parked(Park.CHECKS_FAILING)) {
-                state.set(Keys.CHECKS, watch);
-            }
+        if (sent || watch.rounds() >= view.setting(Setting.MAX_CHECK_FIX_ROUNDS)) {
+
             var why = sent
                     ? "The developer has seen this failure and changed nothing."
                     : "`MAX_CHECK_FIX_ROUNDS` allows no further fix.";
-            return pass.parks()
-                    .parkOnce(
+            return Step.parkOnce(
                             Park.CHECKS_FAILING,
                             ":x: Checks fail on #%d at %s. %s\n\n%s"
-                                    .formatted(pass.pull().number(), watch.head(), why, listed(failed)),
+                                    .formatted(view.pull().number(), watch.head(), why, listed(failed)),
                             "Re-run them, or reply here to tell the developer what to do. I will say when they pass.")
+                    .with(PingState.withdrawn(), PingState.watching(watch).onlyIf(!view.parked(Park.CHECKS_FAILING)))
                     .retryLater();
         }
-        state.set(Keys.CHECKS, watch);
-        state.set(Keys.FIX_CHECKS, unsent);
-        return InReview.toFixing(pass);
+        return InReview.toFixing(view).with(PingState.withdrawn(), PingState.watching(watch), FixRound.fixing(unsent));
     }
 
     private Step neverFinished(List<Check> running) {
-        return pass.parks()
-                .parkOnce(
+        return Step.parkOnce(
                         Park.CHECKS_PENDING,
                         ":hourglass: These checks on #%d have not finished in %d hours:\n\n%s"
-                                .formatted(pass.pull().number(), TIME_TO_FINISH.toHours(), listed(running)),
+                                .formatted(view.pull().number(), TIME_TO_FINISH.toHours(), listed(running)),
                         "Re-run them, or list them in `IGNORED_CHECKS`. I will say when they pass.")
                 .retryLater();
     }
 
     private Step stalled(List<Check> stalled) {
-        return pass.parks()
-                .parkOnce(
+        return Step.parkOnce(
                         Park.CHECKS_PENDING,
                         ":hourglass: These checks on #%d were cancelled, could not start, or wait for approval:\n\n%s"
-                                .formatted(pass.pull().number(), listed(stalled)),
+                                .formatted(view.pull().number(), listed(stalled)),
                         "Re-run or approve them, or list them in `IGNORED_CHECKS`. I will say when they pass.")
                 .retryLater();
     }
 
-    private Step await(Keys.CheckWatch watch) {
-        pass.state().unparkPing();
-        pass.state().set(Keys.CHECKS, watch);
-        return Readiness.askAgain(pass, watch.since(), SOONEST).waitingFor("its checks");
+    private Step await(PingState.CheckWatch watch) {
+        return Readiness.askAgain(view, watch.since(), SOONEST)
+                .with(PingState.parkLifted(), PingState.watching(watch))
+                .waitingFor("its checks");
     }
 
-    private boolean within(Keys.CheckWatch watch, Duration time) {
-        return pass.now().isBefore(watch.since().plus(time));
+    private boolean within(PingState.CheckWatch watch, Duration time) {
+        return view.now().isBefore(watch.since().plus(time));
     }
 
     /** The time counts from when we began to watch the head, or from the checks' own last news if that came later. */
-    private boolean within(Keys.CheckWatch watch, List<Check> checks, Duration time) {
+    private boolean within(PingState.CheckWatch watch, List<Check> checks, Duration time) {
         return within(watch, time)
                 || checks.stream()
-                        .anyMatch(check -> pass.now().isBefore(check.since().plus(time)));
+                        .anyMatch(check -> view.now().isBefore(check.since().plus(time)));
     }
 
-    private Keys.CheckWatch watch(String head, List<String> sent, int rounds) {
-        return new Keys.CheckWatch(head, pass.now().truncatedTo(ChronoUnit.SECONDS), sent, rounds);
+    private PingState.CheckWatch watch(String head, List<String> sent, int rounds) {
+        return new PingState.CheckWatch(head, view.now().truncatedTo(ChronoUnit.SECONDS), sent, rounds);
     }
 
     private boolean earlierHeadsHadChecks() {
         return Stream.of(
-                        pass.state().get(Keys.APPROVED).map(Subject::sha),
-                        pass.state().get(Keys.PUSHED_OVER))
+                        ReviewState.of(view).approved().map(Subject::sha),
+                        Branch.of(view).pushedOver())
                 .flatMap(Optional::stream)
                 .distinct()
-                .filter(commit -> !commit.equals(pass.pull().head()))
+                .filter(commit -> !commit.equals(view.pull().head()))
                 .anyMatch(commit -> !read(commit).checks().isEmpty());
     }
 
     private Checks.Reading read(String commit) {
-        return pass.project().github().checks().of(commit).without(pass.setting(Setting.IGNORED_CHECKS));
+        return view.github().checks().of(commit).without(view.setting(Setting.IGNORED_CHECKS));
     }
 
     private String listed(List<Check> checks) {
-        return pass.quoting().paths(titles(checks));
+        return view.quoting().paths(titles(checks));
     }
 
     private static List<String> titles(List<Check> checks) {

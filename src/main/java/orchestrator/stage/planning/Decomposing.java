@@ -4,119 +4,122 @@ import static java.util.stream.Collectors.joining;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import orchestrator.agent.Ending;
 import orchestrator.config.Setting;
-import orchestrator.state.Family;
-import orchestrator.state.Keys;
+import orchestrator.conversation.Conversation;
+import orchestrator.conversation.Input;
+import orchestrator.engine.Milestone;
+import orchestrator.engine.Parking;
+import orchestrator.engine.Step;
+import orchestrator.engine.View;
+import orchestrator.publish.RemoveCheckout;
+import orchestrator.reply.Manifest;
+import orchestrator.run.Launch;
+import orchestrator.run.Prompts;
+import orchestrator.run.Run;
+import orchestrator.run.Task;
+import orchestrator.split.Family;
+import orchestrator.stage.Stage;
 import orchestrator.state.Label;
 import orchestrator.state.Park;
 import orchestrator.text.Text;
-import orchestrator.workflow.Launch;
-import orchestrator.workflow.Pass;
-import orchestrator.workflow.Run;
-import orchestrator.workflow.Stage;
-import orchestrator.workflow.Step;
-import orchestrator.workflow.Task;
-import orchestrator.workflow.conversation.Input;
-import orchestrator.workflow.reply.Manifest;
 
 /** Decomposing: a read-only agent decides whether the issue is one piece of work or several. */
 public final class Decomposing implements Stage {
     private static final int MAX_FILES = 100;
 
     @Override
-    public Step next(Pass pass) {
-        var state = pass.state();
-        boolean splitBegun = state.has(Family.EXPECTED_CHILDREN)
-                || !state.list(Family.CHILDREN).isEmpty();
-        if (splitBegun ? pass.conversation().drifted() : pass.conversation().edited()) {
-            return Replanning.reset(pass).again();
+    public Step next(View view) {
+        boolean splitBegun = Family.of(view).begun();
+        if (splitBegun ? new Conversation(view).drifted() : new Conversation(view).edited()) {
+            return Replanning.reset(view).continueNow();
         }
         if (splitBegun) {
-            return state.parked() ? Step.none() : new Splitting(pass).resume();
+            return view.parked() ? Step.none() : new Splitting(view).resume();
         }
-        if (!pass.setting(Setting.DECOMPOSE)) {
-            state.unpark();
-            pass.conversation().readAll();
-            return Step.none()
-                    .moveTo(Waiting.waitsForSiblings(pass) ? Label.BLOCKED : Label.IMPLEMENTING)
-                    .again();
+        if (!view.setting(Setting.DECOMPOSE)) {
+            return Step.of(Parking.lifted(), new Conversation(view).allRead())
+                    .moveTo(Waiting.waitsForSiblings(view) ? Label.BLOCKED : Label.IMPLEMENTING)
+                    .continueNow();
         }
-        if (!state.parked()) {
-            return Step.none()
-                    .launch(Launch.fresh(
-                                    Task.DECOMPOSE,
-                                    prompt(pass),
-                                    pass.conversation().unread().quoted())
-                            .onDailyBudget());
+        if (!view.parked()) {
+            return Step.start(Launch.fresh(
+                            Task.DECOMPOSE,
+                            prompt(view),
+                            new Conversation(view).unread().quoted())
+                    .onDailyBudget());
         }
         // Its parks are all pinned alike, so a bare continue is allowed on each.
-        var input = pass.conversation().unread();
+        var input = new Conversation(view).unread();
         return input.hasWords() || input.hasContinue()
-                ? Step.none().launch(Launch.resume(Task.DECOMPOSE, followUp(pass, input), prompt(pass), input.quoted()))
+                ? Step.start(Launch.resume(Task.DECOMPOSE, followUp(view, input), prompt(view), input.quoted()))
                 : Step.none();
     }
 
     @Override
-    public Step after(Run run, Pass pass) {
-        var parks = pass.parks();
-        var scratch = pass.checkouts().of(Task.DECOMPOSE);
+    public Step after(Run run, View view) {
+
+        var scratch = view.git().scratch();
         var changes = scratch.exists() ? scratch.changes() : List.<String>of();
         if (!run.ended(Ending.TIMED_OUT) && (run.committed() || !changes.isEmpty())) {
-            return parks.park(
+            return Step.park(
                     Park.DECOMPOSER_DIRTY,
                     Text.paragraphs(
                             "The decomposer must only read, but it " + (run.committed() ? "committed" : "changed files")
                                     + ". I ignored its answer and kept its worktree for you to inspect, until its next run.",
-                            pass.quoting().paths(changes)));
+                            view.quoting().paths(changes)));
         }
-        scratch.remove();
+        return Step.of(new RemoveCheckout(RemoveCheckout.What.SCRATCH)).then(judge(run, view));
+    }
+
+    private static Step judge(Run run, View view) {
         if (!run.spoke()) {
-            return parks.park(
+            return Step.park(
                     run.ended(Ending.TIMED_OUT) ? Park.DECOMPOSER_TIMEOUT : Park.DECOMPOSER_SILENT,
-                    run.trouble(pass),
+                    run.trouble(view),
                     "Reply `/orchestrator continue` to try again, or reply with guidance.");
         }
         try {
             return Manifest.in(run.outcome().reply(), "orchestrator-manifest")
-                    .map(manifest -> decided(pass, run, manifest))
-                    .orElseGet(() -> parks.park(
+                    .map(manifest -> decided(view, run, manifest).with(Family.manifestRefused(Optional.empty())))
+                    .orElseGet(() -> Step.park(
                             Park.DECOMPOSER_QUESTION,
                             "The decomposer needs your input:\n\n"
-                                    + pass.quoting().words(run.outcome().reply()),
+                                    + view.quoting().words(run.outcome().reply()),
                             "Reply here to answer."));
         } catch (Manifest.Invalid e) {
-            pass.state().set(Keys.MANIFEST_ERROR, Text.head(e.why(), 300));
-            return parks.park(
-                    Park.DECOMPOSER_INVALID_MANIFEST,
-                    "The decomposer's manifest is invalid, so I created nothing:\n\n"
-                            + pass.quoting().words(e.why()),
-                    "Reply `/orchestrator continue` to have it try again, or reply with guidance.");
+
+            return Step.park(
+                            Park.DECOMPOSER_INVALID_MANIFEST,
+                            "The decomposer's manifest is invalid, so I created nothing:\n\n"
+                                    + view.quoting().words(e.why()),
+                            "Reply `/orchestrator continue` to have it try again, or reply with guidance.")
+                    .with(Family.manifestRefused(Optional.of(Text.head(e.why(), 300))));
         }
     }
 
-    private static Step decided(Pass pass, Run run, Manifest manifest) {
+    private static Step decided(View view, Run run, Manifest manifest) {
         Manifest.require(
                 Set.of("single", "split").contains(manifest.decision()), "decision must be 'single' or 'split'");
-        pass.state().clear(Keys.MANIFEST_ERROR);
-        boolean unedited = pass.conversation().requirements().are(run.requirements());
+
+        boolean unedited = new Conversation(view).requirements().are(run.requirements());
         if (manifest.decision().equals("split")) {
             // Children of requirements that changed during the run would be orphans at once.
-            return unedited ? new Splitting(pass).begin(manifest) : Step.none().goOn(pass);
+            return unedited ? new Splitting(view).begin(manifest) : Step.none().continueSoon();
         }
-        pass.state().set(Keys.DECOMPOSED_AT, pass.now());
-        var said = Step.none().say(groundwork(pass, manifest));
-        if (Waiting.waitsForSiblings(pass)) {
+        var said = Step.of(Milestone.DECOMPOSED.at(view.now())).say(groundwork(view, manifest));
+        if (Waiting.waitsForSiblings(view)) {
             return said.moveTo(Label.BLOCKED);
         }
         // When polling, ready would be left at once, and one write can carry both moves.
-        return said.moveTo(Label.READY).then(unedited && !pass.turn().once() ? Ready.handOver(pass) : Step.none());
+        return said.moveTo(Label.READY).then(unedited && !view.occasion().once() ? Ready.handOver(view) : Step.none());
     }
 
     /** What the decomposer found out, for the developer to inherit. */
-    private static String groundwork(Pass pass, Manifest manifest) {
-        var quoting = pass.quoting();
+    private static String groundwork(View view, Manifest manifest) {
+        var quoting = view.quoting();
         var files = manifest.affectedFiles().stream()
                 .limit(MAX_FILES)
                 .map(file -> "- " + quoting.code(file))
@@ -130,21 +133,21 @@ public final class Decomposing implements Stage {
                 notes.isEmpty() ? "" : "**Implementation notes:**\n" + quoting.inert(notes));
     }
 
-    private static String prompt(Pass pass) {
-        return pass.prompts().render("decompose", Map.of("ceiling", pass.setting(Setting.MAX_ADDED_LINES)));
+    private static String prompt(View view) {
+        return new Prompts(view).render("decompose", Map.of("ceiling", view.setting(Setting.MAX_ADDED_LINES)));
     }
 
-    private static String followUp(Pass pass, Input input) {
-        return pass.prompts()
+    private static String followUp(View view, Input input) {
+        return new Prompts(view)
                 .render(
                         "decompose-reply",
                         Map.of(
                                 "error",
-                                        pass.state()
-                                                .get(Keys.MANIFEST_ERROR)
+                                        Family.of(view)
+                                                .manifestError()
                                                 .map(error -> "Your last manifest was refused: " + error)
                                                 .orElse(""),
                                 "replies", Text.blockquote(input.hasWords() ? input.text() : "Please try again."),
-                                "ceiling", pass.setting(Setting.MAX_ADDED_LINES)));
+                                "ceiling", view.setting(Setting.MAX_ADDED_LINES)));
     }
 }

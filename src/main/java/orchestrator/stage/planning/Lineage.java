@@ -7,47 +7,51 @@ import java.util.Optional;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import orchestrator.engine.View;
 import orchestrator.github.Issue;
-import orchestrator.state.Family;
-import orchestrator.state.Slice;
-import orchestrator.state.SplitReceipt;
-import orchestrator.state.late.Late;
-import orchestrator.state.late.LateCycle;
-import orchestrator.workflow.Pass;
-import orchestrator.workflow.late.Leftovers;
+import orchestrator.reply.Slice;
+import orchestrator.sizegate.Cycle;
+import orchestrator.sizegate.GateState;
+import orchestrator.sizegate.Snapshots;
+import orchestrator.split.Ancestry;
+import orchestrator.split.Descent;
+import orchestrator.split.Family;
+import orchestrator.split.Resource;
+import orchestrator.split.SplitLedger;
+import orchestrator.split.SplitReceipt;
+import orchestrator.state.Change;
 
 /** What the children of an ordinary split inherit from earlier splits, and whether a child still bears that out. */
-record Lineage(Pass pass) {
+record Lineage(View view) {
     private static final Pattern SNAPSHOT_REF = Pattern.compile("refs/orchestrator/late-split[\\w./-]*\\d");
 
     /** The ancestry of each child. It points at the parent's snapshot only while that is held. */
-    Optional<Late.Ancestry> owed() {
-        return new Leftovers(pass)
+    Optional<Ancestry> inheritance() {
+        return new Snapshots(view)
                 .ancestryOfChildren()
-                .map(ancestry -> snapshot(ancestry).contains(Late.Resource.State.RETAINED)
-                        ? ancestry
-                        : ancestry.withoutSnapshot());
+                .map(ancestry ->
+                        snapshot(ancestry).contains(Resource.State.RETAINED) ? ancestry : ancestry.withoutSnapshot());
     }
 
     boolean holdsSnapshot() {
-        return owed().map(Late.Ancestry::snapshotRef).isPresent();
+        return inheritance().map(Ancestry::snapshotRef).isPresent();
     }
 
-    /** Why the parent's own record cannot say what its children are owed. */
+    /** Why the parent's own record cannot say what its children inherit. */
     Optional<String> doubt() {
-        var state = pass.state();
-        var ancestry = new Leftovers(pass).ancestryOfChildren();
-        if (Stream.of(Late.ANCESTRY, Late.IDENTITY, Late.FROZEN, Late.RESOURCES, Late.CONSUMERS)
-                        .anyMatch(state::damaged)
-                || (!state.has(Late.FROZEN)
-                        && LateCycle.in(LateCycle.Status.SPLIT, state).isPresent())) {
+        var gate = GateState.of(view);
+        var ancestry = new Snapshots(view).ancestryOfChildren();
+        if (Descent.of(view).damaged()
+                || SplitLedger.of(view).damaged()
+                || gate.isDamaged(GateState.Part.ID, GateState.Part.MEASUREMENT)
+                || (!gate.hasCommit() && Cycle.in(Cycle.Status.SPLIT, view).isPresent())) {
             return Optional.of("the record of earlier splits in my pinned comment cannot be read");
         }
-        if (ancestry.filter(next -> next.depth() > Late.MAX_DEPTH).isPresent()) {
-            return Optional.of("this issue is already " + Late.MAX_DEPTH + " splits deep");
+        if (ancestry.filter(next -> next.depth() > Ancestry.MAX_DEPTH).isPresent()) {
+            return Optional.of("this issue is already " + Ancestry.MAX_DEPTH + " splits deep");
         }
-        return ancestry.filter(next -> next.snapshotRef() != null
-                        && snapshot(next).stream().allMatch(Late.Resource.State.PENDING::equals))
+        return ancestry.filter(next ->
+                        next.snapshotRef() != null && snapshot(next).stream().allMatch(Resource.State.PENDING::equals))
                 .map(next -> "my pinned comment does not say whether this issue's snapshot is still held");
     }
 
@@ -58,25 +62,25 @@ record Lineage(Pass pass) {
     }
 
     /** Why a recorded child may not be released. */
-    Optional<String> doubtOnRelease(Pass child) {
-        var seed = child.state();
-        boolean whole = seed.has(Family.PARENT)
-                && seed.has(Late.ANCESTRY) == owed().isPresent()
-                && seed.get(Late.ANCESTRY).map(Late.Ancestry::snapshotRef).stream()
-                        .allMatch(ref -> pass.state().list(Late.CONSUMERS).contains(child.number())
-                                && pointer(seed.get(Late.ANCESTRY)).equals(pointer(owed())));
+    Optional<String> doubtOnRelease(View child) {
+        var seed = Descent.of(child);
+        boolean whole = Descent.parentOnRecord(child)
+                && seed.ancestryOnRecord() == inheritance().isPresent()
+                && seed.ancestry().map(Ancestry::snapshotRef).stream()
+                        .allMatch(ref -> SplitLedger.of(view).consumers().contains(child.number())
+                                && pointer(seed.ancestry()).equals(pointer(inheritance())));
         return doubtOnSeeding(child).or(() -> unless(whole, child, "has lost part of what the split pinned on it"));
     }
 
     /** The same for a split that is being finished, which fills in what is missing and corrects a pointer. */
-    Optional<String> doubtOnSeeding(Pass child) {
-        var seed = child.state();
+    Optional<String> doubtOnSeeding(View child) {
+        var seed = Descent.of(child);
         var issue = child.issue();
-        var children = pass.state().list(Family.CHILDREN);
-        boolean ours = !child.corrupt()
-                && (!seed.has(Family.PARENT) || seed.holds(Family.PARENT, pass.number()))
-                && (!seed.has(Late.ANCESTRY)
-                        || (owed().isPresent() && place(seed.get(Late.ANCESTRY)).equals(place(owed()))));
+        var children = Family.of(view).children();
+        boolean ours = child.found().isPresent()
+                && (!Descent.parentOnRecord(child) || seed.isFrom(view.number()))
+                && (!seed.ancestryOnRecord()
+                        || (inheritance().isPresent() && place(seed.ancestry()).equals(place(inheritance()))));
         boolean inItsSlot = Collections.frequency(children, child.number()) == 1
                 && SplitReceipt.in(issue.body()).stream()
                         .allMatch(found -> receipt(children.indexOf(child.number())).stream()
@@ -89,65 +93,54 @@ record Lineage(Pass pass) {
 
     /** The receipt of a slice; empty for a split so old that it had none. */
     Optional<SplitReceipt> receipt(int index) {
-        return pass.state()
-                .get(Family.SPLIT_ATTEMPT)
-                .map(attempt -> new SplitReceipt(pass.number(), attempt, index, SplitReceipt.lineage(owed())));
+        return Family.of(view)
+                .attempt()
+                .map(attempt -> new SplitReceipt(view.number(), attempt, index, SplitReceipt.lineage(inheritance())));
     }
 
     /** The issues of ours that carry the next slice's receipt, while the split is short of children. */
     List<Issue> unrecorded() {
-        var state = pass.state();
-        int next = state.list(Family.CHILDREN).size();
-        return receipt(next).filter(receipt -> next < state.count(Family.EXPECTED_CHILDREN)).stream()
-                .flatMap(receipt -> pass
-                        .project()
-                        .github()
-                        .ownIssues(pass.issue().createdAt())
-                        .stream()
+        var family = Family.of(view);
+        return receipt(family.children().size()).filter(receipt -> family.shortOfChildren()).stream()
+                .flatMap(receipt -> view.github().ownIssues(view.issue().createdAt()).stream()
                         .filter(issue -> !issue.pullRequest() && receipt.slotNamedIn(issue.body())))
                 .sorted(Comparator.comparing(Issue::number))
                 .toList();
     }
 
     /** Keeps the parent's snapshot, if it holds one, until these issues are closed. */
-    void keepSnapshotFor(List<Integer> children) {
-        if (holdsSnapshot() && !pass.state().damaged(Late.CONSUMERS)) {
-            children.forEach(child -> pass.state().add(Late.CONSUMERS, child));
-        }
+    Change snapshotKeptFor(List<Integer> children) {
+        return Change.each(children, SplitLedger::withConsumer)
+                .onlyIf(holdsSnapshot() && !SplitLedger.of(view).consumersDamaged());
     }
 
     private Optional<String> foreignRef(String title, String body) {
-        var names = pass.project().git().names();
-        var kept = owed().filter(ancestry -> ancestry.snapshotRef() != null).stream()
-                .flatMap(ancestry -> Stream.of(
-                        ancestry.snapshotRef(),
-                        names.snapshotMirror(ancestry.parent(), ancestry.cycleId(), ancestry.generation())))
+
+        var kept = inheritance().filter(ancestry -> ancestry.snapshotRef() != null).stream()
+                .flatMap(ancestry -> Stream.of(ancestry.snapshotRef(), new Snapshots(view).mirror(ancestry)))
                 .toList();
         return SNAPSHOT_REF
                 .matcher(title + " " + body)
                 .results()
                 .map(MatchResult::group)
                 .filter(ref -> !kept.contains(ref))
-                .map(pass.quoting()::code)
+                .map(view.quoting()::code)
                 .findFirst();
     }
 
-    private List<Late.Resource.State> snapshot(Late.Ancestry ancestry) {
-        return pass.state().list(Late.RESOURCES).stream()
-                .filter(resource -> resource.target().equals(ancestry.snapshotRef()))
-                .map(Late.Resource::state)
-                .toList();
+    private List<Resource.State> snapshot(Ancestry ancestry) {
+        return SplitLedger.of(view).statesOf(ancestry.snapshotRef());
     }
 
-    private static Optional<String> place(Optional<Late.Ancestry> ancestry) {
+    private static Optional<String> place(Optional<Ancestry> ancestry) {
         return ancestry.map(known -> known.lineage() + " under " + known.parent());
     }
 
-    private static Optional<String> pointer(Optional<Late.Ancestry> ancestry) {
+    private static Optional<String> pointer(Optional<Ancestry> ancestry) {
         return ancestry.map(known -> known.snapshotRef() + " at " + known.snapshotSha());
     }
 
-    private static Optional<String> unless(boolean holds, Pass child, String fault) {
+    private static Optional<String> unless(boolean holds, View child, String fault) {
         return holds ? Optional.empty() : Optional.of("#" + child.number() + " " + fault);
     }
 }

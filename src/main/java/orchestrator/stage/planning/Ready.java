@@ -1,23 +1,25 @@
 package orchestrator.stage.planning;
 
-import orchestrator.state.Keys;
+import orchestrator.conversation.Conversation;
+import orchestrator.conversation.ReadState;
+import orchestrator.engine.PostComment;
+import orchestrator.engine.Step;
+import orchestrator.engine.View;
+import orchestrator.stage.Stage;
 import orchestrator.state.Label;
-import orchestrator.workflow.Pass;
-import orchestrator.workflow.Stage;
-import orchestrator.workflow.Step;
-import orchestrator.workflow.effect.PostComment;
 
 /** Ready: hands the issue to its developer, unless it has changed since it was sized up. */
 public final class Ready implements Stage {
     @Override
-    public Step next(Pass pass) {
-        return Replanning.onDrift(pass).orElseGet(() -> handOver(pass));
+    public Step next(View view) {
+        return Replanning.onDrift(view).orElseGet(() -> handOver(view));
     }
 
     /** The developer's first prompt holds the whole thread, so nothing on it is left to be taken for a reply. */
-    static Step handOver(Pass pass) {
-        pass.conversation().readAll();
-        var greeting = pass.state().has(Keys.PICKUP_COMMENT) ? Step.none() : PostComment.greeting(pass);
-        return greeting.moveTo(Label.IMPLEMENTING).again();
+    static Step handOver(View view) {
+        var read = Step.of(new Conversation(view).allRead());
+        return (ReadState.of(view).greeting().isPresent() ? read : read.then(PostComment.greeting(view)))
+                .moveTo(Label.IMPLEMENTING)
+                .continueNow();
     }
 }

@@ -3,17 +3,19 @@ package orchestrator.stage.planning;
 import static java.util.stream.Collectors.joining;
 
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import orchestrator.conversation.Conversation;
+import orchestrator.conversation.ReadState;
+import orchestrator.engine.Parking;
+import orchestrator.engine.Step;
+import orchestrator.engine.View;
 import orchestrator.github.Issue;
-import orchestrator.state.Family;
-import orchestrator.state.Keys;
+import orchestrator.run.Seat;
+import orchestrator.run.Session;
+import orchestrator.split.Family;
 import orchestrator.state.Label;
 import orchestrator.text.Text;
-import orchestrator.workflow.Pass;
-import orchestrator.workflow.Seat;
-import orchestrator.workflow.Step;
 
 /** An edit before any implementation throws the plan away. */
 final class Replanning {
@@ -24,32 +26,26 @@ final class Replanning {
     private Replanning() {}
 
     /** The way back to decomposing from a later stage, if the requirements have changed. */
-    static Optional<Step> onDrift(Pass pass) {
-        return pass.conversation().drifted() ? Optional.of(reset(pass).moveTo(Label.DECOMPOSING)) : Optional.empty();
+    static Optional<Step> onDrift(View view) {
+        return new Conversation(view).drifted() ? Optional.of(reset(view).moveTo(Label.DECOMPOSING)) : Optional.empty();
     }
 
-    static Step reset(Pass pass) {
-        var state = pass.state();
-        var lineage = new Lineage(pass);
+    static Step reset(View view) {
+
+        var lineage = new Lineage(view);
         var orphans = Stream.concat(
-                        state.list(Family.CHILDREN).stream(),
+                        Family.of(view).children().stream(),
                         lineage.unrecorded().stream().map(Issue::number))
                 .distinct()
                 .toList();
-        lineage.keepSnapshotFor(orphans);
-        var hash = pass.conversation().requirements().hash();
-        state.set(Keys.REQUIREMENTS, hash);
-        state.set(Family.CHILDREN, List.of());
-        state.set(Family.DEPENDENCIES, Map.of());
-        state.clear(
-                Family.EXPECTED_CHILDREN,
-                Family.SPLIT_ATTEMPT,
-                Family.UMBRELLA,
-                Keys.UMBRELLA_RESOLVED_AT,
-                Keys.MANIFEST_ERROR);
-        state.unpark();
-        Seat.DECOMPOSER.dropSession(pass);
-        return Step.none()
+
+        var hash = new Conversation(view).requirements().hash();
+        return Step.of(
+                        lineage.snapshotKeptFor(orphans),
+                        ReadState.seen(hash),
+                        Family.dissolved(),
+                        Parking.lifted(),
+                        Session.dropped(Seat.DECOMPOSER))
                 .say(Text.paragraphs(
                         ":pencil2: issue content changed; sizing it up again (requirements `" + Text.head(hash, 8)
                                 + "`).",

@@ -3,27 +3,26 @@ package orchestrator.stage.planning;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import orchestrator.engine.CloseIssue;
+import orchestrator.engine.Parking;
+import orchestrator.engine.PostComment;
+import orchestrator.engine.Step;
+import orchestrator.engine.View;
 import orchestrator.github.Issue;
 import orchestrator.github.PullRequest;
-import orchestrator.state.Family;
-import orchestrator.state.Keys;
+import orchestrator.run.Spending;
+import orchestrator.sizegate.Cycle;
+import orchestrator.sizegate.GateState;
+import orchestrator.sizegate.Leftovers;
+import orchestrator.sizegate.ProveOpen;
+import orchestrator.split.Descent;
+import orchestrator.split.Family;
+import orchestrator.split.SplitLedger;
+import orchestrator.stage.Stage;
 import orchestrator.state.Label;
 import orchestrator.state.Markers;
 import orchestrator.state.Park;
-import orchestrator.state.late.Late;
-import orchestrator.state.late.LateCycle;
 import orchestrator.text.Text;
-import orchestrator.workflow.Children;
-import orchestrator.workflow.Meter;
-import orchestrator.workflow.Pass;
-import orchestrator.workflow.Stage;
-import orchestrator.workflow.Step;
-import orchestrator.workflow.effect.CloseIssue;
-import orchestrator.workflow.effect.FinishChild;
-import orchestrator.workflow.effect.PostComment;
-import orchestrator.workflow.effect.ProveOpen;
-import orchestrator.workflow.effect.ReleaseChild;
-import orchestrator.workflow.late.Leftovers;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -42,167 +41,161 @@ public final class Waiting implements Stage {
     }
 
     @Override
-    public Step next(Pass pass) {
-        return Replanning.onDrift(pass)
-                .orElseGet(() -> pass.state().list(Family.CHILDREN).isEmpty() ? childless(pass) : walk(pass));
+    public Step next(View view) {
+        return Replanning.onDrift(view)
+                .orElseGet(() -> Family.of(view).children().isEmpty() ? childless(view) : walk(view));
     }
 
     /** Whether a child, or an issue above it, still waits for a sibling. An edit takes a child out of blocked early. */
-    static boolean waitsForSiblings(Pass child) {
-        return child.state()
-                .get(Family.PARENT)
+    static boolean waitsForSiblings(View child) {
+        return Descent.of(child)
+                .parent()
                 // A parent is older than its children, so this ends.
                 .filter(parent -> parent < child.number()
-                        && child.project()
-                                .github()
-                                .issue(parent)
-                                .filter(Issue::open)
-                                .isPresent())
+                        && child.github().issue(parent).filter(Issue::open).isPresent())
                 .map(child::other)
                 .filter(parent -> {
-                    var siblings = new Children(parent);
-                    int index = parent.state().list(Family.CHILDREN).indexOf(child.number());
-                    boolean needsOne = !siblings.dependencies(index).isEmpty()
-                            && !dependenciesDone(siblings, index, progress(parent, siblings.read()));
+                    var siblings = Family.of(parent);
+                    int index = siblings.children().indexOf(child.number());
+                    boolean needsOne = !siblings.needs(index).isEmpty()
+                            && !dependenciesDone(siblings, index, progress(parent, siblings.read(parent)));
                     return needsOne || (index >= 0 && waitsForSiblings(parent));
                 })
                 .isPresent();
     }
 
-    private static Step childless(Pass pass) {
-        if (pass.wears(Label.BLOCKED) && pass.state().has(Family.PARENT)) {
-            return Step.none().waitingFor("its parent, #" + pass.state().count(Family.PARENT));
+    private static Step childless(View view) {
+        if (view.wears(Label.BLOCKED) && Descent.of(view).parent().isPresent()) {
+            return Step.none()
+                    .waitingFor("its parent, #" + Descent.of(view).parent().orElseThrow());
         }
-        return pass.parks()
-                .parkOnce(
-                        pass.wears(Label.BLOCKED) ? Park.BLOCKED_NO_CHILDREN : Park.UMBRELLA_NO_CHILDREN,
-                        "This issue is labelled `%s`, but I have no children on record for it."
-                                .formatted(pass.label().orElseThrow().wireName()),
-                        "Reply here, and I will size it up again.");
+        return Step.parkOnce(
+                view.wears(Label.BLOCKED) ? Park.BLOCKED_NO_CHILDREN : Park.UMBRELLA_NO_CHILDREN,
+                "This issue is labelled `%s`, but I have no children on record for it."
+                        .formatted(view.label().orElseThrow().wireName()),
+                "Reply here, and I will size it up again.");
     }
 
-    private static Step walk(Pass pass) {
-        var leftovers = new Leftovers(pass);
+    private static Step walk(View view) {
+        var leftovers = new Leftovers(view);
         if (leftovers.supersededPullRevived()) {
-            LOG.warn("{}: the pull request that its split closed is in use again, so nothing moves", pass);
+            LOG.warn("{}: the pull request that its split closed is in use again, so nothing moves", view);
             return Step.none().waitingFor("its superseded pull request to be closed again");
         }
-        var numbers = pass.state().list(Family.CHILDREN);
-        var issues = new Children(pass).read();
-        var progress = progress(pass, issues);
+        var numbers = Family.of(view).children();
+        var issues = Family.of(view).read(view);
+        var progress = progress(view, issues);
         if (progress.contains(Progress.REJECTED) || progress.contains(Progress.CLOSED)) {
             boolean rejected = progress.contains(Progress.REJECTED);
             int child = numbers.get(progress.indexOf(rejected ? Progress.REJECTED : Progress.CLOSED));
-            return pass.parks()
-                    .parkOnce(
+            return Step.parkOnce(
                             rejected ? Park.CHILD_REJECTED : Park.CHILD_MANUALLY_CLOSED,
                             "Child #%d was %s, so I am releasing no further child."
                                     .formatted(child, rejected ? "rejected" : "closed without a merged pull request"),
                             "Reopen and relabel that child to try it again. " + Replanning.WAY_OUT)
-                    .then(leftovers.settleThen(Step::none));
+                    .then(leftovers.clearThen(cleared -> Step.none()));
         }
         if (progress.contains(Progress.MERGED)) {
             return Step.none()
                     .then(new FinishChild(numbers.get(progress.indexOf(Progress.MERGED))))
-                    .again();
+                    .continueNow();
         }
         if (progress.contains(Progress.UNDER_WAY)) {
-            return release(pass, issues, progress);
+            return release(view, issues, progress);
         }
-        pass.state().unpark();
-        return leftovers.settleThen(() -> pass.wears(Label.UMBRELLA)
-                ? close(pass)
-                : ProveOpen.thenRetire(pass)
-                        .pin(state -> state.clear(Family.SPLIT_ATTEMPT))
-                        .moveTo(Label.READY));
+        return Step.of(Parking.lifted())
+                .then(leftovers.clearThen(cleared -> view.wears(Label.UMBRELLA)
+                        ? close(cleared)
+                        : ProveOpen.thenRetire(cleared)
+                                .onceLanded(Family.attemptOver())
+                                .moveTo(Label.READY)));
     }
 
-    private static Step release(Pass pass, List<Optional<Issue>> issues, List<Progress> progress) {
-        var children = new Children(pass);
+    private static Step release(View view, List<Optional<Issue>> issues, List<Progress> progress) {
+        var children = Family.of(view);
         var due = IntStream.range(0, issues.size())
                 .filter(index -> dependenciesDone(children, index, progress))
                 .mapToObj(issues::get)
                 .flatMap(Optional::stream)
                 .filter(child -> child.open() && Label.of(child.labels()).equals(Optional.of(Label.BLOCKED)))
-                .map(child -> pass.other(child.number()))
+                .map(child -> view.other(child.number()))
                 .filter(ReleaseChild::waitsForRelease)
                 .toList();
-        var doubt = due.isEmpty() ? Optional.<String>empty() : doubt(pass, due);
+        var doubt = due.isEmpty() ? Optional.<String>empty() : doubt(view, due);
         if (doubt.isPresent()) {
-            return pass.parks()
-                    .parkOnce(
-                            Park.LINEAGE_UNPROVED,
-                            "I am releasing no child, because " + doubt.get() + ".",
-                            "Restore it from its edit history, and I will carry on. " + Replanning.WAY_OUT);
+            return Step.parkOnce(
+                    Park.LINEAGE_UNPROVED,
+                    "I am releasing no child, because " + doubt.get() + ".",
+                    "Restore it from its edit history, and I will carry on. " + Replanning.WAY_OUT);
         }
-        pass.state().unpark();
-        if (!due.isEmpty() && waitsForSiblings(pass)) {
-            return Step.none().waitingFor("an issue that it depends on");
+
+        if (!due.isEmpty() && waitsForSiblings(view)) {
+            return Step.of(Parking.lifted()).waitingFor("an issue that it depends on");
         }
         return due.stream()
                 .map(child -> Step.none().then(new ReleaseChild(child.number())))
-                .reduce(Step.none(), Step::then)
+                .reduce(Step.of(Parking.lifted()), Step::then)
                 .waitingFor("its children");
     }
 
-    private static Optional<String> doubt(Pass pass, List<Pass> due) {
-        var state = pass.state();
-        if (state.damaged(Family.DEPENDENCIES)) {
+    private static Optional<String> doubt(View view, List<View> due) {
+
+        if (Family.of(view).order().isEmpty()) {
             return Optional.of("their order in my pinned comment cannot be read");
         }
-        if (state.list(Late.SPLIT_CHILDREN).equals(state.list(Family.CHILDREN))) {
-            // A late split's own children answer to their snapshot instead.
+        if (SplitLedger.of(view).children().equals(Family.of(view).children())) {
+            // The size gate's own children answer to their snapshot instead.
             return due.stream()
-                    .filter(Pass::corrupt)
+                    .filter(child -> child.found().isEmpty())
                     .findFirst()
                     .map(child -> "the pinned comment of #" + child.number() + " cannot be read");
         }
-        var lineage = new Lineage(pass);
+        var lineage = new Lineage(view);
         return lineage.doubt()
                 .or(() -> due.stream()
                         .flatMap(child -> lineage.doubtOnRelease(child).stream())
                         .findFirst());
     }
 
-    private static Step close(Pass pass) {
-        var state = pass.state();
+    private static Step close(View view) {
+
         var text = Text.paragraphs(
                 ":white_check_mark: All children are done, so this issue is too.",
-                new Meter(pass).receipt().orElse(""));
-        var receipt = LateCycle.of(state)
+                Spending.of(view).receipt().orElse(""));
+        var receipt = Cycle.of(view)
                 .filter(cycle -> cycle.publication().isPresent())
-                .map(LateCycle::identity)
+                .map(Cycle::identity)
                 .map(cycle -> Markers.of("umbrella-resolved:issue=%d:cycle=%d:generation=%d"
-                        .formatted(pass.number(), cycle.cycleId(), cycle.generation())));
-        boolean told = state.has(Keys.UMBRELLA_RESOLVED_AT)
-                || receipt.flatMap(marker -> pass.said(pass.number(), marker)).isPresent();
+                        .formatted(view.number(), cycle.cycleId(), cycle.generation())));
+        boolean told = Family.of(view).resolved()
+                || receipt.flatMap(marker -> view.said(view.number(), marker)).isPresent();
         if (!told && receipt.isPresent()) {
             // The pull request that the split closed is read once more between this comment and the ending.
-            return PostComment.once(pass, pass.number(), text, receipt.get()).again();
+            return PostComment.once(view, view.number(), text, receipt.get()).continueNow();
         }
-        var now = pass.now();
-        var resolved = ProveOpen.thenRetire(pass)
-                .pin(later -> later.set(Keys.UMBRELLA_RESOLVED_AT, now))
+
+        var resolved = ProveOpen.thenRetire(view)
+                .onceLanded(Family.resolvedAt(Optional.of(view.now())))
                 .then(told ? Step.none() : Step.none().say(text));
         // A poll would take our own close for a cancellation, so a cycle's retirement is written before it.
-        return state.has(Late.IDENTITY)
-                ? resolved.again()
+        return GateState.of(view).hasCycle()
+                ? resolved.continueNow()
                 : resolved.then(new CloseIssue(true)).moveTo(Label.DONE);
     }
 
-    private static boolean dependenciesDone(Children children, int index, List<Progress> progress) {
-        return children.dependencies(index).stream()
+    private static boolean dependenciesDone(Family children, int index, List<Progress> progress) {
+        return children.needs(index).stream()
                 .allMatch(needed -> needed >= 0 && needed < progress.size() && progress.get(needed) == Progress.DONE);
     }
 
-    private static List<Progress> progress(Pass parent, List<Optional<Issue>> children) {
+    private static List<Progress> progress(View parent, List<Optional<Issue>> children) {
         return children.stream()
                 .map(child -> child.map(issue -> progress(parent, issue)).orElse(Progress.CLOSED))
                 .toList();
     }
 
     /** A child that was closed on its way is judged by its pull request, or left to its own ending. */
-    private static Progress progress(Pass parent, Issue child) {
+    private static Progress progress(View parent, Issue child) {
         var label = Label.of(child.labels());
         if (label.filter(Label::ended).isPresent()) {
             return label.get() == Label.DONE ? Progress.DONE : Progress.REJECTED;
@@ -214,11 +207,9 @@ public final class Waiting implements Stage {
         if (closed.findPull()
                 .filter(pull -> pull.state() == PullRequest.State.MERGED)
                 .isPresent()) {
-            return FinishChild.due(closed) && !closed.owesEffects() ? Progress.MERGED : Progress.UNDER_WAY;
+            return FinishChild.due(closed) && !closed.hasOutbox() ? Progress.MERGED : Progress.UNDER_WAY;
         }
         // An umbrella closes itself just before its label moves.
-        return closed.state().has(Keys.UMBRELLA_RESOLVED_AT) || closed.owesEffects()
-                ? Progress.UNDER_WAY
-                : Progress.CLOSED;
+        return Family.of(closed).resolved() || closed.hasOutbox() ? Progress.UNDER_WAY : Progress.CLOSED;
     }
 }

@@ -1,17 +1,19 @@
 package orchestrator.stage.talk;
 
 import orchestrator.agent.Ending;
-import orchestrator.state.Keys;
+import orchestrator.conversation.Conversation;
+import orchestrator.delivery.Finish;
+import orchestrator.discussion.DiscussionState;
+import orchestrator.engine.Step;
+import orchestrator.engine.View;
+import orchestrator.run.Launch;
+import orchestrator.run.Prompts;
+import orchestrator.run.Run;
+import orchestrator.run.Task;
+import orchestrator.stage.Stage;
 import orchestrator.state.Label;
 import orchestrator.state.Park;
 import orchestrator.text.Text;
-import orchestrator.workflow.Finish;
-import orchestrator.workflow.Launch;
-import orchestrator.workflow.Pass;
-import orchestrator.workflow.Run;
-import orchestrator.workflow.Stage;
-import orchestrator.workflow.Step;
-import orchestrator.workflow.Task;
 
 /** Discussion: an agent and the maintainer settle a design in rounds, and it ends in a pull request with the plan alone. */
 public final class Discussion implements Stage {
@@ -26,81 +28,89 @@ public final class Discussion implements Stage {
     };
 
     @Override
-    public Step next(Pass pass) {
-        return new Plan(pass).follow().orElseGet(() -> round(pass));
+    public Step next(View view) {
+        return endingTheRound(new Plan(view).follow(Discussion::round));
     }
 
-    private static Step round(Pass pass) {
-        var state = pass.state();
-        var input = pass.conversation().unread();
-        boolean answering = FollowUp.awaited(pass, Label.DISCUSSION);
-        var followUp = FollowUp.to(pass, input, "discussion-reply");
+    @Override
+    public Step after(Run run, View view) {
+        return endingTheRound(judge(run, view));
+    }
+
+    /** Whatever the issue parks on is the outcome of its round. */
+    private static Step endingTheRound(Step step) {
+        return step.with(DiscussionState.roundEnded().onlyIf(step.parks()));
+    }
+
+    private static Step round(View view) {
+
+        var input = new Conversation(view).unread();
+        boolean answering = FollowUp.awaited(view, Label.DISCUSSION);
+        var followUp = FollowUp.to(view, input, "discussion-reply");
         if (answering && followUp.isEmpty()) {
             return Step.none();
         }
-        var checkout = Inspection.of(pass);
-        boolean moved = checkout.tip().filter(new Anchor(pass)::leftBy).isPresent();
-        if (moved && !checkout.unreadable() && (state.is(Keys.ROUND_OPEN) || !state.parked())) {
+        var checkout = Inspection.of(view);
+        boolean moved = checkout.tip().filter(new Anchor(view)::leftBy).isPresent();
+        if (moved && !checkout.unreadable() && (DiscussionState.of(view).roundOpen() || !view.parked())) {
             // A round died or was paused after its commit.
-            return new Plan(pass).publish();
+            return new Plan(view).publish();
         }
         if (moved || !checkout.clean()) {
             var dirty = answering ? Park.DISCUSSION_DIRTY : Park.DISCUSSION_STRANDED;
             // The reply stays unread, and GitHub will not tell us of the repair.
-            return (state.parked(REPAIR_ASKED)
+            return (view.parked(REPAIR_ASKED)
                             ? Step.none()
-                            : parkOn(pass, checkout, moved ? Park.DISCUSSION_COMMITS : dirty))
+                            : parkOn(view, checkout, moved ? Park.DISCUSSION_COMMITS : dirty))
                     .retryLater();
         }
-        new Anchor(pass).drop();
-        var opening = pass.prompts().render("discussion");
-        return Step.none()
-                .launch(
+
+        var opening = new Prompts(view).render("discussion");
+        return new Anchor(view)
+                .drop()
+                .then(Step.start(
                         answering
                                 ? Launch.resume(Task.DISCUSS_REPLY, followUp.orElseThrow(), opening, input.quoted())
-                                : Launch.fresh(Task.DISCUSS, opening, input.quoted()));
+                                : Launch.fresh(Task.DISCUSS, opening, input.quoted())));
     }
 
-    @Override
-    public Step after(Run run, Pass pass) {
-        if (!pass.issue().open()) {
-            return new Finish(pass).abandoned();
+    private static Step judge(Run run, View view) {
+        if (!view.issue().open()) {
+            return new Finish(view).abandoned();
         }
-        var parks = pass.parks();
-        var checkout = Inspection.of(pass);
+
+        var checkout = Inspection.of(view);
         if (run.committed() && checkout.tip().isPresent()) {
-            return new Plan(pass).publish();
+            return new Plan(view).publish();
         }
         if (run.ended(Ending.TIMED_OUT) && !checkout.unreadable()) {
-            return parks.park(Park.DISCUSSION_TIMEOUT, run.trouble(pass), FollowUp.TRY_AGAIN);
+            return Step.park(Park.DISCUSSION_TIMEOUT, run.trouble(view), FollowUp.TRY_AGAIN);
         }
         if (!checkout.clean()) {
-            return parkOn(pass, checkout, Park.DISCUSSION_DIRTY);
+            return parkOn(view, checkout, Park.DISCUSSION_DIRTY);
         }
         return run.spoke()
-                ? parks.park(
+                ? Step.park(
                         Park.DISCUSSION_RESPONSE,
                         "The discussion so far:\n\n"
-                                + pass.quoting().words(run.outcome().reply()),
+                                + view.quoting().words(run.outcome().reply()),
                         "Reply with your answers. Once you agree on the design, say so, and the plan will be written.")
-                : parks.park(Park.DISCUSSION_SILENT, run.trouble(pass), FollowUp.TRY_AGAIN);
+                : Step.park(Park.DISCUSSION_SILENT, run.trouble(view), FollowUp.TRY_AGAIN);
     }
 
-    private static Step parkOn(Pass pass, Inspection checkout, Park ifReadable) {
+    private static Step parkOn(View view, Inspection checkout, Park ifReadable) {
         if (checkout.unreadable()) {
-            return pass.parks()
-                    .park(
-                            Park.DISCUSSION_UNREADABLE_WORKTREE,
-                            checkout.findings(pass),
-                            "I have left it untouched. Inspect it, repair or delete it, and then reply here if you have not yet.");
+            return Step.park(
+                    Park.DISCUSSION_UNREADABLE_WORKTREE,
+                    checkout.findings(view),
+                    "I have left it untouched. Inspect it, repair or delete it, and then reply here if you have not yet.");
         }
-        return pass.parks()
-                .park(
-                        ifReadable,
-                        Text.paragraphs(
-                                "The worktree has %s that no agreed plan accounts for. I have left them untouched."
-                                        .formatted(ifReadable == Park.DISCUSSION_COMMITS ? "commits" : "changes"),
-                                checkout.findings(pass)),
-                        new Anchor(pass).resetAdvice());
+        return Step.park(
+                ifReadable,
+                Text.paragraphs(
+                        "The worktree has %s that no agreed plan accounts for. I have left them untouched."
+                                .formatted(ifReadable == Park.DISCUSSION_COMMITS ? "commits" : "changes"),
+                        checkout.findings(view)),
+                new Anchor(view).resetAdvice());
     }
 }

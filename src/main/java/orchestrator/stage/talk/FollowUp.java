@@ -2,10 +2,12 @@ package orchestrator.stage.talk;
 
 import java.util.Map;
 import java.util.Optional;
+import orchestrator.conversation.Input;
+import orchestrator.engine.Parking;
+import orchestrator.engine.View;
+import orchestrator.run.Prompts;
 import orchestrator.state.Label;
 import orchestrator.text.Text;
-import orchestrator.workflow.Pass;
-import orchestrator.workflow.conversation.Input;
 
 /** What people said to a round of a question or a discussion. */
 final class FollowUp {
@@ -14,8 +16,8 @@ final class FollowUp {
     private FollowUp() {}
 
     /** Whether the issue is parked by this stage. Nobody will answer another stage's park here. */
-    static boolean awaited(Pass pass, Label stage) {
-        return pass.state().park().filter(park -> park.of(stage)).isPresent();
+    static boolean awaited(View view, Label stage) {
+        return Parking.of(view).park().filter(park -> park.of(stage)).isPresent();
     }
 
     static boolean given(Input input) {
@@ -23,9 +25,9 @@ final class FollowUp {
     }
 
     /** The prompt that takes it to the agent; empty while there is nothing to take. */
-    static Optional<String> to(Pass pass, Input input, String prompt) {
+    static Optional<String> to(View view, Input input, String prompt) {
         return given(input)
-                ? Optional.of(pass.prompts()
+                ? Optional.of(new Prompts(view)
                         .render(
                                 prompt,
                                 Map.of("replies", Text.blockquote(input.hasWords() ? input.text() : "Please go on."))))

@@ -3,8 +3,8 @@ package orchestrator.stage.talk;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Optional;
+import orchestrator.engine.View;
 import orchestrator.git.GitFailure;
-import orchestrator.workflow.Pass;
 
 /**
  * What is in the issue's checkout. Looking neither makes nor mends one.
@@ -13,8 +13,8 @@ import orchestrator.workflow.Pass;
  * @param failure why git could not read it
  */
 record Inspection(Optional<String> tip, List<String> changes, Optional<String> failure) {
-    static Inspection of(Pass pass) {
-        var worktree = pass.checkouts().worktree();
+    static Inspection of(View view) {
+        var worktree = view.git().checkout();
         var tip = Optional.<String>empty();
         try {
             if (!Files.exists(worktree.path().resolve(".git"))) {
@@ -37,13 +37,13 @@ record Inspection(Optional<String> tip, List<String> changes, Optional<String> f
     }
 
     /** What keeps it from being clean, for a notice. */
-    String findings(Pass pass) {
+    String findings(View view) {
         return failure.map(why ->
-                        "Git cannot read the worktree:\n\n" + pass.quoting().output(why))
+                        "Git cannot read the worktree:\n\n" + view.quoting().output(why))
                 .orElse(
                         changes.isEmpty()
                                 ? ""
-                                : "Uncommitted:\n\n" + pass.quoting().paths(changes));
+                                : "Uncommitted:\n\n" + view.quoting().paths(changes));
     }
 
     /** The command that puts a checkout back. */

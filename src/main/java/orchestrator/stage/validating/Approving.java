@@ -1,188 +1,191 @@
 package orchestrator.stage.validating;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.List;
 import java.util.Optional;
 import orchestrator.config.Setting;
-import orchestrator.git.History;
-import orchestrator.git.Rewrites;
-import orchestrator.state.Evidence;
-import orchestrator.state.Keys;
+import orchestrator.conversation.Conversation;
+import orchestrator.engine.MoveLabel;
+import orchestrator.engine.PostComment;
+import orchestrator.engine.Step;
+import orchestrator.engine.View;
+import orchestrator.publish.Candidate;
+import orchestrator.publish.ForkPoint;
+import orchestrator.publish.Subjects;
+import orchestrator.reply.Ran;
+import orchestrator.review.Approval;
+import orchestrator.review.Evidence;
+import orchestrator.review.EvidenceFile;
+import orchestrator.review.EvidenceState;
+import orchestrator.review.PublishEvidence;
+import orchestrator.review.ReviewState;
+import orchestrator.review.SamePatch;
+import orchestrator.review.Verdict;
+import orchestrator.review.WhileApproved;
+import orchestrator.run.Developer;
+import orchestrator.run.Seat;
+import orchestrator.run.Verification;
+import orchestrator.sizegate.SizeGate;
 import orchestrator.state.Label;
 import orchestrator.state.Markers;
 import orchestrator.state.Park;
-import orchestrator.state.Subject;
-import orchestrator.state.Verdict;
-import orchestrator.workflow.Candidate;
-import orchestrator.workflow.Commands;
-import orchestrator.workflow.ForkPoint;
-import orchestrator.workflow.Pass;
-import orchestrator.workflow.Seat;
-import orchestrator.workflow.Step;
-import orchestrator.workflow.Subjects;
-import orchestrator.workflow.effect.MoveLabel;
-import orchestrator.workflow.effect.PostComment;
-import orchestrator.workflow.effect.Provided;
-import orchestrator.workflow.effect.PublishEvidence;
-import orchestrator.workflow.report.Approval;
-import orchestrator.workflow.report.EvidenceFile;
 
-/** From a reviewer's approval to documenting: the evidence, the verify gate, the squash, and a last look. */
-record Approving(Pass pass) {
+/** From a reviewer's approval to documenting: the evidence, the verify commands, the squash, and a last look. */
+record Approving(View view) {
     Step approve(Verdict verdict, Optional<Evidence> evidence) {
-        var state = pass.state();
-        var subject = verdict.subject();
         var declared = verdict.evidence();
         if (declared == null || evidence.isEmpty()) {
             return unverified("it declared no verification that counts");
         }
-        var claim = pass.evidence().claim(evidence.get(), declared.use());
+        var claim = new EvidenceFile(view).claim(evidence.get(), declared.use());
         if (!claim.passed() || !claim.covers()) {
             return unverified(
                     claim.passed()
                             ? "it did not run every one of `VERIFY_COMMANDS` exactly as listed"
                             : "a check that it ran failed");
         }
-        // A squash that is being tried again has been through the gate.
-        boolean retry = state.holds(Keys.APPROVED, subject) && state.holds(Keys.APPROVED_EVIDENCE, claim);
-        var verified = retry ? new Commands.Verified.Passed(List.of()) : new Commands(pass).verify();
-        if (!retry
-                && !pass.setting(Setting.VERIFY_COMMANDS).isEmpty()
-                && !pass.evidence().stands(verdict)) {
-            Reviewing.drop(state);
-            return Step.none().goOn(pass);
+        var approval = new Approval.Given(verdict.subject(), Optional.of(claim));
+        if (ReviewState.of(view).approval().equals(approval)
+                || view.setting(Setting.VERIFY_COMMANDS).isEmpty()) {
+            // A squash that is being tried again has been verified already.
+            return record(claim, evidence.get(), List.of());
         }
-        if (verified instanceof Commands.Verified.Failed failed) {
-            state.clear(Keys.VERDICT);
-            return pass.parks()
-                    .park(failed.park(), "The reviewer approved, but the approval does not count. " + failed.notice());
-        }
-        var untidy = pass.developer().parkIfUntidy(Park.VERIFY_DIRTY);
-        if (untidy.isPresent()) {
-            Reviewing.drop(state);
-            return untidy.get();
-        }
-        pass.conversation().carryPullWatermark();
-        pass.conversation().seedWatermarks();
-        return record(subject, claim).then(squash(evidence.get(), ((Commands.Verified.Passed) verified).commands()));
+        return Verification.of(view, result -> {
+            if (!new EvidenceFile(view).stands(verdict)) {
+                return Step.of(ReviewState.verdictDropped()).continueSoon();
+            }
+            return result instanceof Verification.Result.Failed failed
+                    ? Step.park(
+                                    failed.park(),
+                                    "The reviewer approved, but the approval does not count. " + failed.notice())
+                            .with(ReviewState.verdictSpent())
+                    : record(claim, evidence.get(), ((Verification.Result.Passed) result).commands());
+        });
     }
 
     /** For an approval whose move was overtaken or never made: it goes on only if it still covers everything. */
     Step handOver() {
-        var state = pass.state();
-        var head = pass.checkouts().pullHead();
-        boolean laterVerdict = state.get(Keys.VERDICT)
-                .filter(verdict ->
-                        !state.holds(Keys.APPROVED, verdict.subject()) || verdict.verdict() != Verdict.Kind.APPROVED)
+        var review = ReviewState.of(view);
+        var head = view.git().pullHead();
+        boolean laterVerdict = review.verdict()
+                .filter(verdict -> !review.approves(verdict.subject()) || !verdict.approves())
                 .isPresent();
-        boolean covered = state.holds(Keys.APPROVED_HEAD, head)
+        boolean covered = review.approvedHead().equals(Optional.of(head))
                 && !laterVerdict
-                && new Approval(pass).stands()
-                && !pass.conversation().drifted();
-        var uncarried =
-                pass.evidence().intact().filter(evidence -> !evidence.sha().equals(head));
-        if (covered) {
-            var carry = uncarried.flatMap(evidence -> carry(evidence, head, List.of()));
-            if (uncarried.isEmpty() || carry.isPresent()) {
-                pass.conversation().seedWatermarks();
-                // The original daemon's notice has no receipt.
-                boolean announced = pass.thread(pass.pull().number()).stream()
-                        .anyMatch(comment -> comment.body().startsWith(":package:")
-                                && comment.id()
-                                        > uncarried.map(Evidence::comment).orElse(0L));
-                var notice = uncarried.filter(evidence -> !announced).map(evidence -> announce(evidence.sha(), head));
-                return notice.orElse(Step.none())
-                        .then(carry.orElse(Step.none()))
-                        .then(toDocumenting(head));
-            }
-        }
-        if (!laterVerdict) {
-            state.clear(Keys.VERDICT);
-            EvidenceFile.retire(state, EvidenceFile.Retired.INVALIDATED);
-        }
-        Approval.withdraw(state);
-        return Step.none().goOn(pass);
+                && Approval.stands(view)
+                && !new Conversation(view).drifted();
+        var ofOldHead = new EvidenceFile(view)
+                .intact()
+                .filter(evidence -> !evidence.sha().equals(head));
+        var carried = !covered
+                ? Optional.<Step>empty()
+                : ofOldHead.isEmpty()
+                        ? Optional.of(Step.none())
+                        : carry(ofOldHead.get(), head, List.of())
+                                .map(carry ->
+                                        announceLate(ofOldHead.get(), head).then(carry));
+        return carried.map(step ->
+                        step.with(new Conversation(view).watermarksBegun()).then(toDocumenting(head)))
+                .orElseGet(() -> Step.of(
+                                ReviewState.verdictSpent()
+                                        .and(EvidenceState.invalidated())
+                                        .onlyIf(!laterVerdict),
+                                ReviewState.approvalWithdrawn())
+                        .continueSoon());
     }
 
     Step unverified(String why) {
-        pass.state().clear(Keys.VERDICT);
-        return pass.parks()
-                .park(
+        return Step.park(
                         Park.REVIEWER_UNVERIFIED,
                         "The reviewer approved %s, but %s, so the approval does not count."
-                                .formatted(pass.pull().head(), why),
-                        "Reply `/orchestrator continue` for a new review.");
+                                .formatted(view.pull().head(), why),
+                        "Reply `/orchestrator continue` for a new review.")
+                .with(ReviewState.verdictSpent());
     }
 
-    private Step record(Subject subject, Verdict.Claim claim) {
-        var state = pass.state();
-        state.set(Keys.APPROVED, subject);
-        state.set(Keys.APPROVED_EVIDENCE, claim);
-        state.clear(Keys.DOCS_VERDICT, Keys.PINGED);
+    private Step record(Verdict.Claim claim, Evidence evidence, List<Ran> ourRun) {
+        var subject = evidence.subject();
+        var conversation = new Conversation(view);
         var text = ":white_check_mark: %s review approved. Head %s, on the evidence of artifact %d."
-                .formatted(Seat.REVIEWER.spec(pass).backend(), subject.sha(), claim.revision());
-        return PostComment.once(pass, subject.pr(), text, Markers.receipt("approved " + claim.receipt()));
+                .formatted(Seat.REVIEWER.spec(view).backend(), subject.sha(), claim.revision());
+        return new Developer(view)
+                .parkIfUntidy(Park.VERIFY_DIRTY)
+                .map(park -> park.with(ReviewState.verdictDropped()))
+                .orElseGet(() -> view.after(
+                        PostComment.once(view, subject.pr(), text, Markers.receipt("approved " + claim.receipt()))
+                                .with(
+                                        conversation.pullWatermarkCarried(),
+                                        conversation.watermarksBegun(),
+                                        ReviewState.approving(subject, claim)),
+                        next -> new Approving(next).squash(evidence, ourRun)));
     }
 
-    private Step squash(Evidence reviewed, List<Evidence.Ran> gateRun) {
+    private Step squash(Evidence reviewed, List<Ran> ourRun) {
         var head = reviewed.sha();
-        var base = new ForkPoint(pass).upstream(head);
-        var commits = pass.history().between(base, head);
-        var squashed =
-                pass.setting(Setting.SQUASH_ON_APPROVAL) && !commits.isEmpty() ? collapse(head, base, commits) : head;
+        var squashed = view.setting(Setting.SQUASH_ON_APPROVAL) ? oneCommit(head) : head;
+        var approvedHead = ReviewState.goingToDocs(Optional.of(squashed));
         if (squashed.equals(head)) {
-            return Step.none().pin(state -> state.set(Keys.APPROVED_HEAD, head)).then(toDocumenting(head));
+            return Step.none().onceLanded(approvedHead).then(toDocumenting(head));
         }
-
-        var onward = carry(reviewed, squashed, gateRun)
+        var onward = carry(reviewed, squashed, ourRun)
                 .map(carried -> carried.then(toDocumenting(squashed)))
-                .orElse(Step.none().again());
-        var candidate = Candidate.of(squashed, head)
-                .rewriting(head)
-                .refusedAs(Park.SQUASH_FAILED)
-                .approved()
-                .owing(state -> state.set(Keys.APPROVED_HEAD, squashed));
-        return pass.publisher().publish(candidate, announce(head, squashed).then(onward));
+                .orElse(Step.none().continueNow());
+        var candidate = SamePatch.rewrite(Candidate.Kind.SQUASH, head, squashed, head)
+                .provided(push -> WhileApproved.of(view, head, push))
+                .recording(approvedHead);
+        return new SizeGate(view).publish(candidate, announce(head, squashed).then(onward));
+    }
+
+    /** A single commit is only reworded, and keeps its id if its subject is already right. */
+    private String oneCommit(String head) {
+        var history = view.git().history();
+        var base = new ForkPoint(view).upstream(head);
+        var subjects = new Subjects(view);
+        return switch (history.between(base, head).size()) {
+            case 0 -> head;
+            case 1 -> view.git().rewrites().reword(head, subjects::referenced);
+            default ->
+                view.git()
+                        .rewrites()
+                        .squash(
+                                head,
+                                history.mergeBase(base, head).orElse(base),
+                                subjects.referenced(subjects.ofBranch(head)));
+        };
+    }
+
+    /** The original's notice has no receipt. */
+    private Step announceLate(Evidence reviewed, String squashed) {
+        boolean announced = view.thread(view.pull().number()).stream()
+                .anyMatch(comment -> comment.body().startsWith(":package:")
+                        && comment.id() > requireNonNullElse(reviewed.comment(), 0L));
+        return announced ? Step.none() : announce(reviewed.sha(), squashed);
     }
 
     private Step announce(String approved, String squashed) {
-        int commits = approved.equals(squashed) || !pass.history().has(approved)
-                ? 0
-                : pass.history().between(pass.checkouts().base(), approved).size();
+        var history = view.git().history();
+        int commits = history.has(approved)
+                ? history.between(view.git().base(), approved).size()
+                : 0;
         return commits > 1
                 ? PostComment.once(
-                        pass,
-                        pass.pull().number(),
+                        view,
+                        view.pull().number(),
                         ":package: squashed %d commits to 1 (%s)".formatted(commits, squashed),
                         Markers.receipt("squashed " + squashed))
                 : Step.none();
     }
 
-    private Optional<Step> carry(Evidence reviewed, String head, List<Evidence.Ran> gateRun) {
-        var file = pass.evidence();
-        return file.carry(reviewed, head, gateRun).map(carried -> {
-            var claim = file.claim(carried, Verdict.Claim.Use.PUBLISHED);
-            return Step.none()
-                    .then(new PublishEvidence(carried))
-                    .pin(state -> state.set(Keys.APPROVED_EVIDENCE, claim));
-        });
+    private Optional<Step> carry(Evidence reviewed, String head, List<Ran> ourRun) {
+        var file = new EvidenceFile(view);
+        return file.carry(reviewed, head, ourRun)
+                .map(carried -> Step.of(new PublishEvidence(carried))
+                        .onceLanded(ReviewState.restingOn(file.claim(carried, Verdict.Claim.Use.PUBLISHED))));
     }
 
     private Step toDocumenting(String head) {
-        var requirements = pass.conversation().requirements().hash();
-        return Step.none()
-                .then(new Provided(head, requirements, MoveLabel.of(pass, Label.DOCUMENTING)))
-                .pin(state -> state.clear(Keys.APPROVED_HEAD, Keys.VERDICT));
-    }
-
-    /** A single commit is only reworded, and keeps its id if its subject is already right. */
-    private String collapse(String head, String base, List<History.Commit> commits) {
-        var subjects = new Subjects(pass);
-        var rewrites = new Rewrites(pass.project().git());
-        return commits.size() == 1
-                ? rewrites.reword(head, subjects::referenced)
-                : rewrites.squash(
-                        head,
-                        pass.history().mergeBase(base, head).orElse(base),
-                        subjects.referenced(subjects.ofBranch(head)));
+        return Step.of(WhileApproved.of(view, head, MoveLabel.of(view, Label.DOCUMENTING)))
+                .onceLanded(ReviewState.goingToDocs(Optional.empty()), ReviewState.verdictSpent());
     }
 }

@@ -4,46 +4,44 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import orchestrator.config.Setting;
+import orchestrator.engine.OwnComments;
+import orchestrator.engine.PostComment;
+import orchestrator.engine.Step;
+import orchestrator.engine.View;
 import orchestrator.github.Comment;
-import orchestrator.state.Evidence;
-import orchestrator.state.Keys;
+import orchestrator.reply.Declaration;
+import orchestrator.review.Evidence;
+import orchestrator.review.EvidenceState;
+import orchestrator.review.FixRound;
+import orchestrator.review.PostedReport;
+import orchestrator.review.ReportState;
+import orchestrator.review.Verdict;
+import orchestrator.run.Seat;
 import orchestrator.state.Label;
 import orchestrator.state.Markers;
-import orchestrator.state.PostedReport;
-import orchestrator.state.Verdict;
-import orchestrator.workflow.FixRound;
-import orchestrator.workflow.Ledger;
-import orchestrator.workflow.Pass;
-import orchestrator.workflow.Seat;
-import orchestrator.workflow.Step;
-import orchestrator.workflow.effect.PostComment;
-import orchestrator.workflow.reply.Declaration;
 
 /** Posts a reviewer's findings on the pull request, once, and hands them to fixing. */
-record ChangeRequest(Pass pass, Verdict verdict) {
+record ChangeRequest(View view, Verdict verdict) {
     Step handOver() {
-        FixRound.open(pass.state());
-        return (verdict.handed() == null ? post() : Step.none())
+        return Step.of(FixRound.forReviewer())
+                .then(verdict.handed() == null ? post() : Step.none())
                 .moveTo(Label.FIXING)
-                .again();
+                .continueNow();
     }
 
     private Step post() {
-        var state = pass.state();
-        var findings = pass.quoting().inert(Declaration.findings(verdict.feedback()));
+
+        var findings = view.quoting().inert(Declaration.findings(verdict.feedback()));
         var earlier = earlierPost(findings);
         if (earlier.isPresent()) {
             long id = earlier.get().id();
-            state.noteOwnComment(id);
-            state.set(Keys.FIX_FINDINGS, id);
-            state.set(Keys.VERDICT, verdict.handedOver(new Ledger(pass).used(), id));
-            return Step.none();
+            return Step.of(OwnComments.with(id), FixRound.findingsPosted(id));
         }
         var text = ":eyes: %s review (round %d/%d) requested changes:\n\n%s"
                 .formatted(
-                        Seat.REVIEWER.spec(pass).backend(),
+                        Seat.REVIEWER.spec(view).backend(),
                         verdict.round() + 1,
-                        pass.setting(Setting.MAX_REVIEW_ROUNDS),
+                        view.setting(Setting.MAX_REVIEW_ROUNDS),
                         findings);
         return Step.none()
                 .then(new PostComment(verdict.subject().pr(), text, verdict.receipt(), PostComment.Purpose.FINDINGS));
@@ -54,8 +52,8 @@ record ChangeRequest(Pass pass, Verdict verdict) {
         var opening = Pattern.compile(
                 ":eyes: \\S+ review \\(round %d/\\d+\\) requested changes:\n\n".formatted(verdict.round() + 1));
         var wordings = List.of(findings, Declaration.findings(verdict.feedback()), verdict.feedback());
-        return pass.thread(verdict.subject().pr()).stream()
-                .filter(comment -> pass.project().github().wrote(comment.author()))
+        return view.thread(verdict.subject().pr()).stream()
+                .filter(comment -> view.github().wrote(comment.author()))
                 .filter(comment -> {
                     var first = opening.matcher(comment.body());
                     return first.lookingAt()
@@ -68,13 +66,13 @@ record ChangeRequest(Pass pass, Verdict verdict) {
 
     /** A post from before receipts counts only if it is newer than what was reviewed, and no earlier round's. */
     private boolean says(Comment comment, String rest, String words) {
-        var state = pass.state();
+
         long reviewed = Math.max(
-                state.get(Keys.REPORT).map(PostedReport::locationComment).orElse(0L),
-                state.get(Keys.EVIDENCE).map(Evidence::comment).orElse(0L));
+                ReportState.of(view).posted().map(PostedReport::locationComment).orElse(0L),
+                EvidenceState.of(view).current().map(Evidence::comment).orElse(0L));
         return rest.equals(Markers.signed(words + "\n\n" + verdict.receipt()))
                 || (rest.equals(Markers.signed(words))
                         && comment.id() > reviewed
-                        && !state.list(Keys.OWN_COMMENTS).contains(comment.id()));
+                        && !OwnComments.of(view).has(comment));
     }
 }

@@ -1,218 +1,170 @@
 package orchestrator.stage.validating;
 
-import static java.util.stream.Collectors.joining;
-
-import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import orchestrator.agent.Ending;
 import orchestrator.config.Setting;
+import orchestrator.conversation.Conversation;
+import orchestrator.conversation.Quoted;
+import orchestrator.engine.Parking;
+import orchestrator.engine.Step;
+import orchestrator.engine.View;
 import orchestrator.event.Event;
-import orchestrator.state.Evidence;
-import orchestrator.state.Keys;
+import orchestrator.publish.MoveCheckout;
+import orchestrator.reply.Declaration;
+import orchestrator.reply.OneLiners;
+import orchestrator.reply.VerdictKind;
+import orchestrator.review.Evidence;
+import orchestrator.review.EvidenceFile;
+import orchestrator.review.PublishEvidence;
+import orchestrator.review.ReportState;
+import orchestrator.review.ReviewState;
+import orchestrator.review.Subject;
+import orchestrator.review.Verdict;
+import orchestrator.run.Developer;
+import orchestrator.run.Launch;
+import orchestrator.run.Run;
+import orchestrator.run.Task;
 import orchestrator.state.Park;
-import orchestrator.state.PinnedCodec;
-import orchestrator.state.PinnedState;
-import orchestrator.state.PostedReport;
-import orchestrator.state.Subject;
-import orchestrator.state.Verdict;
 import orchestrator.text.Text;
-import orchestrator.workflow.FixRound;
-import orchestrator.workflow.Launch;
-import orchestrator.workflow.Pass;
-import orchestrator.workflow.Run;
-import orchestrator.workflow.Seat;
-import orchestrator.workflow.Step;
-import orchestrator.workflow.Task;
-import orchestrator.workflow.conversation.Quoted;
-import orchestrator.workflow.effect.PublishEvidence;
-import orchestrator.workflow.reply.Declaration;
-import orchestrator.workflow.reply.OneLiners;
-import orchestrator.workflow.report.Approval;
-import orchestrator.workflow.report.ArtifactComment;
 
 /** One round: a fresh reviewer, the evidence that it declares, and its findings. */
-record Reviewing(Pass pass) {
+record Reviewing(View view) {
     private static final int MAX_FINDINGS = 40_000;
     private static final int MIN_FINDINGS = 500;
     private static final int ROOM_FOR_LATER_WRITES = 6000;
     private static final Pattern RESET =
             Pattern.compile("(?i)(?:try again at|resets(?: at)?) (.{1,100}?)(?:\\.\\s|\\.?$|\\n)");
 
+    /** The report is sound by now, so no rewrite is left that lacks one. */
     Step start() {
-        return pass.developer().parkIfUntidy(Park.UNTIDY_RUN).orElseGet(() -> {
-            var report = pass.state().get(Keys.REPORT).orElseThrow();
-            var subject = new Subject(
-                    pass.pull().number(),
-                    pass.pull().head(),
-                    pass.conversation().requirements().hash(),
-                    report.revision(),
-                    report.content());
-            pass.state().set(Keys.REVIEW_SUBJECT, subject);
-            return Step.none()
-                    .launch(Launch.fresh(
-                            Task.REVIEW, prompt(subject, report), new Quoted(Map.of(), subject.requirements())));
-        });
+        var report = ReportState.of(view).posted().orElseThrow();
+        var subject = new Subject(
+                view.pull().number(),
+                view.pull().head(),
+                new Conversation(view).requirements().hash(),
+                report.revision(),
+                report.content());
+        return Step.of(ReportState.rewrittenAs(Optional.empty()))
+                .then(new Developer(view)
+                        .parkIfUntidy(Park.UNTIDY_RUN)
+                        .orElseGet(() -> Step.start(Launch.fresh(
+                                        Task.REVIEW,
+                                        new ReviewPrompt(view).of(subject, report),
+                                        Quoted.ofRequirements(subject.requirements())))
+                                .with(ReviewState.startedOn(subject))));
     }
 
     Step after(Run run) {
-        var state = pass.state();
-        var subject = state.get(Keys.REVIEW_SUBJECT).orElseThrow();
-        state.set(Keys.RETURNED_SUBJECT, subject);
-        if (run.committed()) {
-            pass.checkouts().open().move(run.headAfter(), run.headBefore());
-            return pass.parks()
-                    .park(
-                            Park.REVIEWER_UNVERIFIED,
-                            "The reviewer must not commit, but it made " + run.headAfter()
-                                    + ". I took that off the branch and ignored its verdict.");
-        }
-        if (run.ended(Ending.TIMED_OUT)) {
-            return pass.parks().park(Park.REVIEWER_TIMEOUT, run.trouble(pass));
-        }
-        if (run.ended(Ending.OUT_OF_QUOTA)) {
-            return pass.parks().park(Park.REVIEWER_USAGE_LIMIT, Text.paragraphs(run.trouble(pass), reset(run)));
-        }
-        var judgement = OneLiners.verdict(run.outcome().reply());
-        // Said now: the step may go on to a squash, and the verdict was given whatever becomes of that.
-        pass.emit(new Event.ReviewVerdict(
-                judgement.map(found -> Text.lower(found.kind().name())).orElse("unknown"),
-                state.count(Keys.REVIEW_ROUND),
-                subject.pr(),
-                run.outcome().session()));
-        if (judgement.isEmpty()) {
-            return noVerdict(run);
-        }
-        return pass.reports().stillIs(subject)
-                ? record(subject, judgement.get(), Declaration.of(run.outcome()))
-                : Step.none().goOn(pass);
+        var subject = ReviewState.of(view).started().orElseThrow();
+        return view.after(ReviewState.returnedFrom(subject), next -> new Reviewing(next).judge(run, subject));
     }
 
     /** Acts on a pinned verdict, with no new reviewer. */
-    Step finish(Verdict verdict) {
-        if (!pass.evidence().stands(verdict) || new FixRound(pass).begun(verdict)) {
-            drop(pass.state());
-            return Step.none().goOn(pass);
+    Step actOn(Verdict verdict) {
+        var file = new EvidenceFile(view);
+        if (!file.stands(verdict) || verdict.begun(view)) {
+            return Step.of(ReviewState.verdictDropped()).continueSoon();
         }
-        return verdict.verdict() == Verdict.Kind.APPROVED
-                ? new Approving(pass).approve(verdict, pass.evidence().claimedBy(verdict))
-                : new ChangeRequest(pass, verdict).handOver();
+        return verdict.approves()
+                ? new Approving(view).approve(verdict, file.claimedBy(verdict))
+                : new ChangeRequest(view, verdict).handOver();
     }
 
-    /** Forgets a verdict that was overtaken, and the approval that it may have begun. */
-    static void drop(PinnedState state) {
-        state.get(Keys.VERDICT)
-                .filter(verdict ->
-                        verdict.verdict() == Verdict.Kind.APPROVED && state.holds(Keys.APPROVED, verdict.subject()))
-                .ifPresent(verdict -> Approval.withdraw(state));
-        state.clear(Keys.VERDICT);
+    private Step judge(Run run, Subject subject) {
+        if (run.committed()) {
+            return Step.of(new MoveCheckout(run.headAfter(), run.headBefore()))
+                    .then(Step.park(
+                            Park.REVIEWER_UNVERIFIED,
+                            "The reviewer must not commit, but it made " + run.headAfter()
+                                    + ". I took that off the branch and ignored its verdict."));
+        }
+        if (run.ended(Ending.TIMED_OUT)) {
+            return Step.park(Park.REVIEWER_TIMEOUT, run.trouble(view));
+        }
+        if (run.ended(Ending.OUT_OF_QUOTA)) {
+            return Step.park(Park.REVIEWER_USAGE_LIMIT, Text.paragraphs(run.trouble(view), reset(run)));
+        }
+        var judgement = OneLiners.verdict(run.outcome().reply());
+        return judgement
+                .map(given -> subject.unmoved(view)
+                        ? record(subject, given, Declaration.of(run.outcome()))
+                        : Step.none().continueSoon())
+                .orElseGet(() -> noVerdict(run))
+                .emitAtOnce(new Event.ReviewVerdict(
+                        judgement.map(given -> Text.lower(given.kind().name())).orElse("unknown"),
+                        ReviewState.of(view).round(),
+                        subject.pr(),
+                        run.outcome().session()));
     }
 
     private Step noVerdict(Run run) {
         if (run.spoke() || run.outcome().completed()) {
-            var words = run.spoke() ? pass.quoting().words(run.outcome().reply()) : run.trouble(pass);
-            return pass.parks().park(Park.REVIEWER_NO_VERDICT, "The reviewer gave no verdict:\n\n" + words);
+            return Step.park(Park.REVIEWER_NO_VERDICT, "The reviewer gave no verdict:\n\n" + run.words(view));
         }
-        if (run.ended(Ending.SIGNED_OUT)) {
-            pass.state().set(Keys.NEEDS_SIGN_IN, true);
-            return pass.parks().park(Park.REVIEWER_FAILED, run.trouble(pass), "Then reply `/orchestrator continue`.");
-        }
-        return pass.parks().park(Park.REVIEWER_FAILED, run.trouble(pass));
+        return run.ended(Ending.SIGNED_OUT)
+                ? Step.park(Park.REVIEWER_FAILED, run.trouble(view), "Then reply `/orchestrator continue`.")
+                        .with(Parking.signInNeeded(true))
+                : Step.park(Park.REVIEWER_FAILED, run.trouble(view));
     }
 
     private String reset(Run run) {
         var time = RESET.matcher(run.outcome().failure());
         return time.find()
                 ? "The provider says that the limit resets at "
-                        + pass.quoting().code(time.group(1).strip()) + ", in this host's time."
+                        + view.quoting().code(time.group(1).strip()) + ", in this host's time."
                 : "The provider gave no time for the reset.";
     }
 
     /** Pins the verdict and posts its evidence. An approval with no commands to wait for goes on in the same step. */
     private Step record(Subject subject, OneLiners.Judgement judgement, Declaration declaration) {
-        var file = pass.evidence();
-        Optional<Evidence> evidence = Optional.empty();
-        var lacking = declaration instanceof Declaration.Unusable unusable
-                ? unusable.why()
-                : "its verification is of another commit or older evidence, or cannot be posted";
-        if (declaration instanceof Declaration.Executed executed && executed.ranOn(subject.sha())) {
-            evidence = file.mint(subject, subject.sha(), Evidence.Source.REVIEWER_REPORTED, executed.commands(), null);
-        } else if (declaration instanceof Declaration.Reused reused) {
-            evidence = file.of(subject).filter(current -> reused.digest().equals(current.content()));
-        }
-        boolean approved = judgement.kind() == Verdict.Kind.APPROVED;
+        var evidence = evidence(subject, declaration);
+        boolean approved = judgement.kind() == VerdictKind.APPROVED;
         if (approved && evidence.isEmpty()) {
-            return new Approving(pass).unverified(lacking);
+            return new Approving(view)
+                    .unverified(
+                            declaration instanceof Declaration.Unusable unusable
+                                    ? unusable.why()
+                                    : "its verification is of another commit or older evidence, or cannot be posted");
         }
         boolean fresh = declaration instanceof Declaration.Executed;
-        var claim = evidence.map(
-                found -> file.claim(found, fresh ? Verdict.Claim.Use.PUBLISHED : Verdict.Claim.Use.REUSED));
+        var claim = evidence.map(found ->
+                new EvidenceFile(view).claim(found, fresh ? Verdict.Claim.Use.PUBLISHED : Verdict.Claim.Use.REUSED));
         var findings = approved ? "" : Declaration.findings(judgement.findings());
-        for (int most = MAX_FINDINGS; most >= MIN_FINDINGS; most /= 2) {
-            var verdict = new Verdict(
-                    pass.state().count(Keys.REVIEW_ROUND),
-                    judgement.kind(),
-                    subject,
-                    Text.cut(findings, most),
-                    claim.orElse(null),
-                    null,
-                    null);
-            pass.state().set(Keys.VERDICT, verdict);
-            if (PinnedCodec.render(pass.state()).length() + ROOM_FOR_LATER_WRITES <= PinnedCodec.LIMIT) {
-                var posted = evidence.filter(found -> fresh)
-                        .map(found -> Step.none().then(new PublishEvidence(found)))
-                        .orElse(Step.none());
-                return approved && pass.setting(Setting.VERIFY_COMMANDS).isEmpty()
-                        ? posted.then(new Approving(pass).approve(verdict, evidence))
-                        : posted.again();
-            }
-        }
-        pass.state().clear(Keys.VERDICT);
-        return pass.parks()
-                .park(
-                        Park.REVIEWER_UNRECORDED,
-                        "The reviewer's verdict does not fit my pinned comment, so nothing was published. Make room in that comment first.");
+        var posted =
+                Step.of(evidence.filter(found -> fresh).stream().map(found -> Step.of(new PublishEvidence(found))));
+        return IntStream.iterate(MAX_FINDINGS, most -> most >= MIN_FINDINGS, most -> most / 2)
+                .mapToObj(most -> new Verdict(
+                        ReviewState.of(view).round(),
+                        judgement.kind(),
+                        subject,
+                        Text.cut(findings, most),
+                        claim.orElse(null),
+                        null,
+                        null))
+                .filter(verdict ->
+                        ReviewState.decided(verdict).apply(view.state()).excess(ROOM_FOR_LATER_WRITES) <= 0)
+                .findFirst()
+                .map(verdict -> view.after(
+                        posted.with(ReviewState.decided(verdict)),
+                        next -> approved
+                                        && view.setting(Setting.VERIFY_COMMANDS).isEmpty()
+                                ? new Approving(next).approve(verdict, evidence)
+                                : Step.none().continueNow()))
+                .orElseGet(() -> Step.park(
+                                Park.REVIEWER_UNRECORDED,
+                                "The reviewer's verdict does not fit my pinned comment, so nothing was published. Make room in that comment first.")
+                        .with(ReviewState.verdictSpent()));
     }
 
-    private String prompt(Subject subject, PostedReport report) {
-        var prompts = pass.prompts();
-        var commands = pass.setting(Setting.VERIFY_COMMANDS);
-        var evidence = pass.evidence()
-                .of(subject)
-                .map(ArtifactComment::new)
-                .map(artifact -> prompts.render(
-                        "parts/evidence",
-                        Map.of(
-                                "digest", artifact.digest(),
-                                "result",
-                                        Evidence.Ran.allPassed(
-                                                        artifact.evidence().ran())
-                                                ? "passed"
-                                                : "did not pass",
-                                "transcript", Text.blockquote(artifact.text()))));
-        return prompts.render(
-                "review",
-                Map.of(
-                        "developer", Seat.DEVELOPER.spec(pass).backend(),
-                        "head", subject.sha(),
-                        "report_revision", report.revision(),
-                        "report_place",
-                                "pull request #" + report.pr()
-                                        + (report.locationComment() == null
-                                                ? ""
-                                                : ", comment " + report.locationComment()),
-                        "report_requirements", report.requirements(),
-                        "report", Text.blockquote(pass.reports().text().orElseThrow()),
-                        "evidence", evidence.orElseGet(() -> prompts.render("parts/no-evidence")),
-                        "checks",
-                                commands.isEmpty()
-                                        ? prompts.render("parts/no-verify-commands")
-                                        : prompts.render(
-                                                "parts/verify-commands",
-                                                Map.of(
-                                                        "commands",
-                                                        commands.stream()
-                                                                .map(command -> "    " + command)
-                                                                .collect(joining("\n"))))));
+    private Optional<Evidence> evidence(Subject subject, Declaration declaration) {
+        var file = new EvidenceFile(view);
+        if (declaration instanceof Declaration.Executed executed && executed.ranOn(subject.sha())) {
+            return file.reported(subject, executed.commands());
+        }
+        return declaration instanceof Declaration.Reused reused
+                ? file.of(subject).filter(current -> reused.digest().equals(current.content()))
+                : Optional.empty();
     }
 }

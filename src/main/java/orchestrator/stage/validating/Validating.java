@@ -1,87 +1,84 @@
 package orchestrator.stage.validating;
 
 import java.util.Optional;
-import orchestrator.state.Keys;
+import orchestrator.conversation.Conversation;
+import orchestrator.conversation.ReadState;
+import orchestrator.delivery.Delivery;
+import orchestrator.engine.Step;
+import orchestrator.engine.View;
+import orchestrator.review.ReportState;
+import orchestrator.review.ReviewState;
+import orchestrator.run.Developer;
+import orchestrator.run.Run;
+import orchestrator.run.Task;
+import orchestrator.stage.Stage;
+import orchestrator.state.Change;
 import orchestrator.state.Park;
-import orchestrator.state.PinnedState;
-import orchestrator.workflow.Delivery;
-import orchestrator.workflow.Pass;
-import orchestrator.workflow.Run;
-import orchestrator.workflow.Stage;
-import orchestrator.workflow.Step;
-import orchestrator.workflow.Task;
 
 /** Validating: once the pull request has its report, a fresh reviewer judges it, and its verdict is acted on. */
 public final class Validating implements Stage {
     @Override
-    public Step next(Pass pass) {
-        var state = pass.state();
-        if (state.has(Keys.APPROVED_HEAD)) {
-            return new Approving(pass).handOver();
+    public Step next(View view) {
+        var review = ReviewState.of(view);
+        if (review.approvedHead().isPresent()) {
+            return new Approving(view).handOver();
         }
-        if (pass.conversation().edited() || (state.is(Keys.DRIFT_OPEN) && !state.parked())) {
-            Reviewing.drop(state);
-            return pass.developer().onDrift(pass.number(), pass.conversation().unread());
+        if (new Conversation(view).edited() || (ReadState.of(view).editUnanswered() && !view.parked())) {
+            return new Developer(view).onEdit(view.number()).with(ReviewState.verdictDropped());
         }
-        if (state.parked(Park.REVIEW_CAP)) {
-            return new ReviewCap(pass).await(() -> next(pass));
+        if (view.parked(Park.REVIEW_CAP)) {
+            return new ReviewCap(view).await(this::next);
         }
-        if (state.parked()) {
-            return pass.developer()
-                    .onReply(Task.REPLY, () -> delivery(pass, false).afterTimeout(() -> next(pass)));
+        if (view.parked()) {
+            return new Developer(view).onReply(() -> delivery(view, false).afterTimeout(this::next));
         }
-        var hold = new ReportHold(pass, delivery(pass, false));
-        return hold.owed()
-                .or(() -> state.get(Keys.VERDICT).map(new Reviewing(pass)::finish))
-                .or(() -> new ReviewCap(pass).reached())
-                .or(hold::unsound)
-                .orElseGet(() -> new Reviewing(pass).start());
+        var report = new ReportCheck(view, delivery(view, false));
+        return report.lacking()
+                .or(() -> review.verdict().map(new Reviewing(view)::actOn))
+                .or(new ReviewCap(view)::reached)
+                .or(report::unsound)
+                .orElseGet(new Reviewing(view)::start);
     }
 
     @Override
-    public Step after(Run run, Pass pass) {
+    public Step after(Run run, View view) {
         if (run.task() == Task.REVIEW) {
-            return new Reviewing(pass).after(run);
+            return new Reviewing(view).after(run);
         }
         if (run.task() == Task.REFRESH) {
-            return new ReportHold(pass, delivery(pass, false)).afterRefresh(run);
+            return new ReportCheck(view, delivery(view, false)).afterRefresh(run);
         }
-        Reviewing.drop(pass.state());
-        boolean aboutAnEdit = run.task() == Task.DRIFT || pass.state().is(Keys.DRIFT_OPEN);
-        return aboutAnEdit
-                ? delivery(pass, true).afterEdit(run)
-                : delivery(pass, pass.reports().owed()).after(run);
+        boolean aboutAnEdit = run.task() == Task.DRIFT || ReadState.of(view).editUnanswered();
+        return view.after(
+                ReviewState.verdictDropped(),
+                next -> aboutAnEdit
+                        ? delivery(next, true).afterEdit(run)
+                        : delivery(next, ReportState.of(next).lacking()).after(run));
     }
 
-    /** The label stays. Where a report is at stake, an ACK is an answer and a stranded commit must be reported. */
-    private static Delivery delivery(Pass pass, boolean reportAtStake) {
-        return new Delivery(pass, new Delivery.Route() {
+    /** The label stays. Where a report is at stake, an ACK is an answer and a commit that was left behind must be reported. */
+    private static Delivery delivery(View view, boolean reportAtStake) {
+        return new Delivery(view, new Delivery.Route() {
             @Override
-            public void count(PinnedState state) {
-                if (!state.is(Keys.ROUND_ALREADY_RESET)) {
-                    state.increment(Keys.REVIEW_ROUND);
-                }
-                state.clear(Keys.ROUND_ALREADY_RESET);
+            public Change counted() {
+                return Change.given(state -> ReviewState.nextRound()
+                                .onlyIf(!ReviewState.of(state).roundAlreadyReset()))
+                        .and(ReviewState.editAnswered());
             }
 
             @Override
-            public Step onward(boolean pushed) {
-                return Step.none()
-                        .pin(state -> state.clear(Keys.ROUND_ALREADY_RESET))
-                        .goOn(pass);
+            public Step onward(View next, boolean pushed) {
+                return Step.none().onceLanded(ReviewState.editAnswered()).continueSoon();
             }
 
             @Override
-            public Optional<Step> acknowledged(String reason) {
-                return reportAtStake
-                        ? Optional.of(Step.none()
-                                .say(pass.developer().acknowledgement(reason))
-                                .then(onward(false)))
-                        : Optional.empty();
+            public Optional<Step> acknowledged(View next, String text) {
+                return Optional.of(Step.none().say(text).then(onward(next, false)))
+                        .filter(step -> reportAtStake);
             }
 
             @Override
-            public boolean pushesStranded() {
+            public boolean pushesLeftovers() {
                 return !reportAtStake;
             }
 

@@ -138,7 +138,7 @@ class BaseRefreshTest {
     }
 
     @Test
-    void aPushThatLandsAsTheDaemonDiesIsAnnouncedAsFoundAndABaseThatMovedAgainIsFollowedBeforeReview() {
+    void aPushThatLandsAsTheDaemonDiesIsAnnouncedAndABaseThatMovedAgainIsFollowedBeforeReview() {
         try (var pr = new OpenPullRequest("in_review")) {
             var w = pr.w;
             pr.interruptRuns();
@@ -151,10 +151,9 @@ class BaseRefreshTest {
             w.tick();
 
             assertThat(pr.onBase()).isTrue();
-            assertThat(stages).containsExactly("in_review");
+            assertThat(stages).containsExactly("validating");
             assertThat(pr.stage()).isEqualTo("validating");
             assertThat(w.said(pr.pull, "Rebased onto")).hasSize(2);
-            assertThat(w.said(pr.pull, "found already pushed")).hasSize(1);
             assertThat(methods(w)).containsExactly("crash_recovery_relabel_only", "auto_clean_rebase");
             assertThat(pr.pinned("review_round").asInt()).isZero();
             assertThat(pr.debt()).containsExactly(pr.firstHead, pr.pull.head);
@@ -177,21 +176,21 @@ class BaseRefreshTest {
             };
             w.tick();
 
-            assertThat(methods(w)).containsExactly("crash_recovery_pushed", "auto_clean_rebase", "auto_clean_rebase");
+            assertThat(methods(w)).containsExactly("crash_recovery_pushed", "auto_clean_rebase");
             assertThat(w.runs).map(AgentRun::toString).containsExactly("dev/validating#1");
         }
     }
 
     @Test
-    void aLandedRebaseWithNoRoomForItsDebtWaitsUnannouncedForRoomAndAReply() {
+    void aRebaseWithNoRoomToNoteThatItNeedsAReportWaitsUnpushedForRoomAndAReply() {
         try (var pr = new OpenPullRequest("in_review")) {
             var w = pr.w;
             pr.interruptRuns();
             pr.moveBase();
-            pr.w.fillPinned(pr.issue, 750);
+            pr.w.fillPinned(pr.issue, 450);
             w.tick();
             assertThat(pr.parkReason()).isEqualTo("auto_base_rebase_unrecorded_debt");
-            assertThat(pr.onBase()).isTrue();
+            assertThat(pr.onBase()).isFalse();
 
             w.pin(pr.issue, state -> state.remove("filler"));
             w.tick();
@@ -211,18 +210,18 @@ class BaseRefreshTest {
     }
 
     @Test
-    void aPushOnTopOfALandedRebaseParksItWithNoDebtOrNotice() {
+    void aPushOnTopOfALandedRebaseIsKeptAndGoesToReview() {
         try (var pr = new OpenPullRequest("in_review")) {
+            pr.reviewed(pr.firstHead);
             pr.moveBase();
             pr.w.dieAt(OpenPullRequest::isPush);
             pr.w.tick();
             var theirs = pr.personPushes();
-            pr.w.tick();
 
-            assertThat(pr.parkReason()).isEqualTo("auto_base_rebase_push_failed");
-            assertThat(pr.pull.head).isEqualTo(theirs);
-            assertThat(pr.debt()).isEmpty();
-            assertThat(pr.w.said(pr.pull, "Rebased onto")).isEmpty();
+            pr.w.until("a review", () -> !pr.w.ran("review").isEmpty());
+
+            assertThat(pr.w.ran("review").get(0).prompt()).contains(theirs);
+            assertThat(pr.w.said(pr.issue, "@")).isEmpty();
         }
     }
 
@@ -255,7 +254,7 @@ class BaseRefreshTest {
             pr.w.tick();
             assertThat(pr.stage()).isEqualTo("validating");
             assertThat(pr.debt()).containsExactly(pr.firstHead, pr.pull.head);
-            assertThat(pr.w.said(pr.pull, "Rebased onto")).hasSize(1);
+            assertThat(pr.onBase()).isTrue();
         }
     }
 

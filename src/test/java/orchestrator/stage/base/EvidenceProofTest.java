@@ -3,8 +3,8 @@ package orchestrator.stage.base;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import orchestrator.state.Keys;
-import orchestrator.state.Subject;
+import orchestrator.review.ReportState;
+import orchestrator.review.Subject;
 import orchestrator.text.Disk;
 import orchestrator.world.AgentRun;
 import orchestrator.world.World;
@@ -56,7 +56,7 @@ class EvidenceProofTest {
 
     @Test
     void aPendingRecordWaitsOutOtherSettingsAndEndsWithItsPullRequest() {
-        pr.pin(Keys.EVIDENCE_PENDING, pr.evidence(subject, pr.firstHead, 1));
+        pr.pin("verification_evidence_pending", pr.evidence(subject, pr.firstHead, 1));
         w.pin(pr.issue, state -> state.put("awaiting_human", true));
         w.env.put("VERIFY_TIMEOUT", "601");
         w.tick();
@@ -67,7 +67,7 @@ class EvidenceProofTest {
         assertThat(pr.pinned("verification_evidence_current").path("comment").asLong())
                 .isEqualTo(w.said(pr.pull, ARTIFACT).get(0).id);
 
-        pr.pin(Keys.EVIDENCE_PENDING, pr.evidence(subject, pr.firstHead, 2));
+        pr.pin("verification_evidence_pending", pr.evidence(subject, pr.firstHead, 2));
         w.repo.setOpen(pr.pull, false);
         w.tick();
         assertThat(pr.retired()).containsExactly("abandoned");
@@ -78,8 +78,10 @@ class EvidenceProofTest {
         var squashed = "c".repeat(40);
         pr.settle(pr.evidence(subject, squashed, 1));
         var rebased = pr.personPushes();
-        pr.pin(Keys.PUSHED, rebased);
-        pr.pin(Keys.REWRITE_DEBT, new Keys.RewriteDebt(pr.pull.number, pr.pull.branch, squashed, rebased));
+        pr.pin("implementing_published_sha", rebased);
+        pr.pin(
+                "developer_report_rewrite_debt",
+                new ReportState.Rewritten(pr.pull.number, pr.pull.branch, squashed, rebased));
         Disk.delete(w.worktree(pr.issue));
         pr.interruptRuns();
         w.tick();
@@ -102,12 +104,15 @@ class EvidenceProofTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"in_review", "workflow:documenting"})
-    void aDebtHoldsTheStagesPastApprovalInSilence(String label) {
-        pr.pin(Keys.REWRITE_DEBT, new Keys.RewriteDebt(pr.pull.number, pr.pull.branch, "a".repeat(40), pr.firstHead));
+    void aRewrittenHeadWithNoReportGoesBackToValidatingInSilence(String label) {
+        pr.pin(
+                "developer_report_rewrite_debt",
+                new ReportState.Rewritten(pr.pull.number, pr.pull.branch, "a".repeat(40), pr.firstHead));
         w.relabel(pr.issue, label);
         w.tick();
 
-        assertThat(w.requests).noneMatch(served -> served.request().write());
+        assertThat(pr.stage()).isEqualTo("validating");
+        assertThat(w.said(pr.issue, "@")).isEmpty();
         assertThat(w.runs).isEmpty();
     }
 
@@ -123,8 +128,10 @@ class EvidenceProofTest {
             pr.settle(pr.evidence(subject, squashed, 1));
         }
 
-        pr.pin(Keys.PUSHED, rebased);
-        pr.pin(Keys.REWRITE_DEBT, new Keys.RewriteDebt(pr.pull.number, pr.pull.branch, squashed, rebased));
+        pr.pin("implementing_published_sha", rebased);
+        pr.pin(
+                "developer_report_rewrite_debt",
+                new ReportState.Rewritten(pr.pull.number, pr.pull.branch, squashed, rebased));
         pr.interruptRuns();
         w.tick();
 

@@ -16,18 +16,17 @@ import orchestrator.event.Event;
 import orchestrator.git.Git;
 import orchestrator.git.Names;
 import orchestrator.process.Command;
-import orchestrator.state.Evidence;
-import orchestrator.state.Key;
-import orchestrator.state.Keys;
+import orchestrator.reply.Ran;
+import orchestrator.review.ArtifactComment;
+import orchestrator.review.Evidence;
+import orchestrator.review.EvidenceFile;
+import orchestrator.review.PostedReport;
+import orchestrator.review.ReportComment;
+import orchestrator.review.SavedReport;
+import orchestrator.review.Subject;
 import orchestrator.state.Markers;
-import orchestrator.state.PostedReport;
-import orchestrator.state.SavedReport;
-import orchestrator.state.Subject;
 import orchestrator.text.Digest;
 import orchestrator.text.Json;
-import orchestrator.workflow.report.ArtifactComment;
-import orchestrator.workflow.report.EvidenceFile;
-import orchestrator.workflow.report.ReportComment;
 import orchestrator.world.World;
 
 /** An issue whose pull request changes shared.txt and has its worktree, made without running an agent. */
@@ -114,8 +113,8 @@ final class OpenPullRequest implements AutoCloseable {
         return Digest.sha256(issue.title + "\0" + issue.body);
     }
 
-    <T> void pin(Key<T> key, T value) {
-        w.pin(issue, state -> state.set(key.toString(), Json.tree(value)));
+    void pin(String key, Object value) {
+        w.pin(issue, state -> state.set(key, Json.tree(value)));
     }
 
     /** Gives the commit a posted report, and records a review of it. */
@@ -127,7 +126,7 @@ final class OpenPullRequest implements AutoCloseable {
         long id = w.repo.comment(pull, LocalRepository.BOT, body).id;
         var digest = Digest.sha256(text);
         pin(
-                Keys.REPORT,
+                "developer_report_current",
                 new PostedReport(
                         w.repo.slug,
                         pull.number,
@@ -139,10 +138,10 @@ final class OpenPullRequest implements AutoCloseable {
                         digest,
                         revision,
                         SavedReport.Mode.PUBLISH));
-        pin(Keys.REPORT_HANDOFF, new PostedReport.Handoff(receipt, pull.number, revision, commit, null));
+        pin("developer_report_handoff", new PostedReport.Handoff(receipt, pull.number, revision, commit, null));
         var subject = new Subject(pull.number, commit, requirements(), revision, digest);
-        pin(Keys.REVIEW_SUBJECT, subject);
-        pin(Keys.RETURNED_SUBJECT, subject);
+        pin("review_subject", subject);
+        pin("review_returned_subject", subject);
         return subject;
     }
 
@@ -161,7 +160,7 @@ final class OpenPullRequest implements AutoCloseable {
                 subject.sha(),
                 w.repo.git.run("rev-parse", subject.sha() + "^{tree}"),
                 EvidenceFile.context(List.of(), Duration.ofMinutes(10)),
-                List.of(new Evidence.Ran("make check", 0, "all good")),
+                List.of(new Ran("make check", 0, "all good")),
                 null,
                 null,
                 null,
@@ -172,11 +171,11 @@ final class OpenPullRequest implements AutoCloseable {
     void settle(Evidence evidence) {
         var artifact = new ArtifactComment(evidence);
         long id = w.repo.comment(pull, LocalRepository.BOT, artifact.body()).id;
-        pin(Keys.EVIDENCE, evidence.settled(artifact.digest(), id));
+        pin("verification_evidence_current", evidence.postedAs(id));
         pin(
-                Keys.EVIDENCE_HANDOFF,
+                "verification_evidence_handoff",
                 new Evidence.Handoff(evidence.receipt(), pull.number, evidence.revision(), evidence.sha(), null));
-        pin(Keys.EVIDENCE_REVISION, evidence.revision());
+        pin("verification_evidence_revision", evidence.revision());
     }
 
     /** Why each record in the evidence history is there. */

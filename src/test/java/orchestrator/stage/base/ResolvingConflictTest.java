@@ -9,7 +9,7 @@ import orchestrator.demo.Replies;
 import orchestrator.demo.ScriptedAgents;
 import orchestrator.demo.github.Fault;
 import orchestrator.event.Event;
-import orchestrator.state.Keys;
+import orchestrator.review.ReportState;
 import orchestrator.text.Disk;
 import orchestrator.world.AgentRun;
 import orchestrator.world.World;
@@ -176,8 +176,8 @@ class ResolvingConflictTest {
 
     @Test
     void aResolutionThatWasFinishedBeforeAQuotaStopIsPushedAndLeavesAnotherHeadsDebtAlone() {
-        var other = new Keys.RewriteDebt(pr.pull.number, pr.pull.branch, "a".repeat(40), "b".repeat(40));
-        pr.pin(Keys.REWRITE_DEBT, other);
+        var other = new ReportState.Rewritten(pr.pull.number, pr.pull.branch, "a".repeat(40), "b".repeat(40));
+        pr.pin("developer_report_rewrite_debt", other);
         pr.moveBaseIntoConflict();
         pr.developerSays(ScriptedAgents.Reply.printing(Disk.resource("agent-streams/claude-usage-limit.jsonl"), 1)
                 .after(RESOLVE));
@@ -223,7 +223,7 @@ class ResolvingConflictTest {
     @Test
     void aRoundThatIsStillToBePushedGoesOutBeforeANewCommentIsRead() {
         var head = pr.sh("echo more > more.txt; git add -A; git commit -qm more; git rev-parse HEAD");
-        pr.pin(Keys.CONFLICT_SETTLED, head);
+        pr.pin("conflict_settled_sha", head);
         w.reply(pr.issue, "One more thing.");
         w.tick();
 

@@ -9,8 +9,8 @@ import orchestrator.demo.ScriptedAgents;
 import orchestrator.demo.github.LocalIssue;
 import orchestrator.demo.github.LocalRepository;
 import orchestrator.event.Event;
-import orchestrator.state.Slice;
-import orchestrator.state.SplitReceipt;
+import orchestrator.reply.Slice;
+import orchestrator.split.SplitReceipt;
 import orchestrator.text.Json;
 import orchestrator.world.World;
 

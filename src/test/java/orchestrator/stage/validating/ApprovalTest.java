@@ -156,7 +156,9 @@ class ApprovalTest extends ReviewStory {
         w.env.put("VERIFY_COMMANDS", "true");
         untilStage("documenting");
         assertThat(w.ran("review")).hasSize(2);
-        assertThat(w.ran("dev", "validating")).hasSize(1);
+        assertThat(w.ran("dev", "validating"))
+                .as("the report of a patch holds for its squash")
+                .isEmpty();
     }
 
     @Test

@@ -3,6 +3,7 @@ package orchestrator.stage.validating;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import orchestrator.demo.Replies;
 import orchestrator.demo.ScriptedAgents;
@@ -14,6 +15,7 @@ import orchestrator.state.Markers;
 import orchestrator.text.Disk;
 import orchestrator.world.AgentRun;
 import orchestrator.world.CrashSweep;
+import orchestrator.world.World;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
@@ -68,6 +70,55 @@ class ReviewRoundsTest extends ReviewStory {
     }
 
     @Test
+    void aReviewerThatKeepsFailingIsToldOfOnceAndARecoveryOnlyWhenARunHasSucceeded() {
+        w.script =
+                run -> run.role().equals("review") && run.nth() <= 5 ? ScriptedAgents.Reply.printing("crash", 1) : null;
+        w.until("five failures", () -> w.ran("review").size() == 5);
+
+        assertThat(w.said(issue, "@" + World.MAINTAINER)).hasSize(1);
+        assertThat(w.said(issue, "Recovered automatically")).isEmpty();
+
+        untilStage("documenting");
+
+        assertThat(w.said(issue, "@" + World.MAINTAINER)).hasSize(1);
+        assertThat(w.said(issue, "Recovered automatically")).hasSize(1);
+    }
+
+    @Test
+    void aReviewersCommitIsToldOfEvenWhenTheNextWriteFails() {
+        var failed = new AtomicBoolean();
+        when("review", "validating", 1, run -> run.behave().after(AgentRun.commit("sneaked.txt", 1)));
+        w.fail(request -> request.write() && !w.ran("review").isEmpty() && !failed.getAndSet(true), Fault.REFUSED);
+
+        untilParked("reviewer_unverified");
+
+        assertThat(failed).isTrue();
+        assertThat(w.ran("review")).hasSize(1);
+        assertThat(w.said(issue, "The reviewer must not commit")).hasSize(1);
+        assertThat(w.worktree(issue).resolve("sneaked.txt")).doesNotExist();
+    }
+
+    @Test
+    void aRefusedPushOfATimedOutFixIsToldOfOnce() {
+        w.env.put("AGENT_STALL_TIMEOUT", "5");
+        when("review", "validating", 1, run -> run.verdict("CHANGES_REQUESTED", "Mend it."));
+        when(
+                "dev",
+                "fixing",
+                1,
+                run -> ScriptedAgents.Reply.saying("").after(AgentRun.commit("fix.txt", 1) + "; sleep 60"));
+        untilParked("agent_timeout");
+
+        w.fail(request -> request.git() && request.write(), Fault.of(403, "Permission denied"));
+
+        w.tick(2);
+
+        assertThat(w.parkReason(issue)).isEqualTo("push_failed");
+        assertThat(w.said(issue, "GitHub refused the push")).hasSize(1);
+        assertThat(w.said(issue, "Recovered automatically")).isEmpty();
+    }
+
+    @Test
     void aCrashedReviewerIsRunAgainAndOneAtItsUsageLimitWaitsForContinue() {
         when("review", "validating", 1, run -> ScriptedAgents.Reply.printing("crash", 1));
         when(
@@ -77,9 +128,7 @@ class ReviewRoundsTest extends ReviewStory {
                 run -> ScriptedAgents.Reply.printing(Disk.resource("agent-streams/codex-usage-limit.jsonl"), 1));
         untilParked("reviewer_failed");
         untilParked("reviewer_usage_limit");
-        assertThat(w.said(issue, "Recovered automatically"))
-                .singleElement()
-                .satisfies(note -> assertThat(note.body).doesNotContain("@"));
+        assertThat(w.said(issue, "Recovered automatically")).isEmpty();
         assertThat(w.said(issue, "resets at `11:00 AM`")).hasSize(1);
         assertThat(w.emitted(Event.ReviewVerdict.class))
                 .map(Event.ReviewVerdict::verdict)

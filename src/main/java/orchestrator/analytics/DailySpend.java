@@ -1,0 +1,77 @@
+package orchestrator.analytics;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.Optional;
+import orchestrator.config.Configuration;
+import orchestrator.config.Setting;
+import orchestrator.event.Cost;
+import orchestrator.text.Disk;
+import orchestrator.text.Json;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What this host's runs have cost today. One file a day, shared by its daemons and kept over restarts. */
+public final class DailySpend {
+    private static final Logger LOG = LoggerFactory.getLogger(DailySpend.class);
+
+    /** Today's known cost, and how many runs' cost is unknown. */
+    public record Today(double usd, long unknownRuns) {}
+
+    private final Configuration configuration;
+    private final Clock clock;
+
+    public DailySpend(Configuration configuration, Clock clock) {
+        this.configuration = configuration;
+        this.clock = clock;
+    }
+
+    public Today today() {
+        var costs = Disk.read(file()).orElse("").lines().map(Json::parse).toList();
+        return new Today(
+                costs.stream().mapToDouble(JsonNode::asDouble).sum(),
+                costs.stream().filter(JsonNode::isNull).count());
+    }
+
+    /** The start of the next day, while the daily cap holds new runs. */
+    public Optional<Instant> heldUntil() {
+        return configuration
+                .settings()
+                .get(Setting.MAX_COST_PER_DAY_USD)
+                .filter(cap -> Dollars.reach(today().usd, cap.doubleValue()))
+                .map(cap -> LocalDate.now(clock)
+                        .plusDays(1)
+                        .atStartOfDay(clock.getZone())
+                        .toInstant());
+    }
+
+    public void add(Cost cost) {
+        if (cost.source() == Cost.Source.NO_USAGE) {
+            return;
+        }
+        var file = file();
+        try {
+            var folder = Files.createDirectories(requireNonNull(file.getParent()));
+            Files.writeString(file, cost.usd() + "\n", StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+            Disk.list(folder).stream().filter(day -> day.compareTo(file) < 0).forEach(Disk::delete);
+        } catch (IOException | UncheckedIOException e) {
+            LOG.warn("Today's spending cannot be recorded in {}: {}", file, e.toString());
+        }
+    }
+
+    private Path file() {
+        return configuration
+                .stateDir()
+                .resolve("spend")
+                .resolve(LocalDate.now(clock).toString());
+    }
+}

@@ -1,0 +1,96 @@
+package orchestrator.conversation;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import orchestrator.github.Comment;
+import orchestrator.state.Markers;
+import orchestrator.text.Text;
+
+/**
+ * Comments by trusted people that nobody has acted on, from one reading.
+ *
+ * @param requirements the hash of that reading; empty when reading these comments does not settle it
+ */
+public record Input(List<Item> items, String requirements) {
+    private static final Pattern RETRY =
+            Pattern.compile("(?i)(?:please[ ,]+)?(?:re-?try|try again)(?:[ ,]+please)?[.!]*");
+
+    /** One comment, and where it stands. */
+    public record Item(Surface surface, Comment comment) {
+        /** Whether it says something to an agent, as against steering the daemon. */
+        public boolean words() {
+            return !comment.body().isBlank() && !isCommand(comment.body());
+        }
+    }
+
+    static boolean isCommand(String body) {
+        return OperatorCommand.anyBare(body) || OperatorCommand.nearMiss(body).isPresent();
+    }
+
+    /** Whether a comment only asks for another try. */
+    static boolean isRetry(String body) {
+        return body.length() < 100
+                && RETRY.matcher(Text.trim(body).replaceAll("\\s+", " ")).matches();
+    }
+
+    public List<Item> words() {
+        return items.stream().filter(Item::words).toList();
+    }
+
+    public boolean hasWords() {
+        return items.stream().anyMatch(Item::words);
+    }
+
+    public boolean hasContinue() {
+        return !with(OperatorCommand.CONTINUE).isEmpty();
+    }
+
+    /** The comments that give the command, oldest first. */
+    public List<Comment> with(OperatorCommand command) {
+        return items.stream()
+                .map(Item::comment)
+                .filter(comment -> command.in(comment.body()).isPresent())
+                .toList();
+    }
+
+    /** What is settled once an agent has been shown all of this. */
+    public Quoted quoted() {
+        return quoting(items, requirements);
+    }
+
+    /** The commands and bare retries that come before any words, which need no agent to be read. */
+    public Quoted leadingControls() {
+        return leading(item -> !item.words() || isRetry(item.comment.body()));
+    }
+
+    /** The comments that come before the first that does not match. */
+    public Quoted leading(Predicate<Item> wanted) {
+        return quoting(items.stream().takeWhile(wanted).toList(), "");
+    }
+
+    /** The words, whole, for a prompt. */
+    public String text() {
+        return text(words());
+    }
+
+    public static String text(List<Item> items) {
+        return items.stream()
+                .map(item -> "@" + item.comment.author().login()
+                        + (item.comment.place().isEmpty() ? "" : " (on " + item.comment.place() + ")") + ": "
+                        + Markers.without(item.comment.body()))
+                .collect(joining("\n\n"));
+    }
+
+    private static Quoted quoting(List<Item> items, String requirements) {
+        return new Quoted(
+                items.stream().collect(Collectors.toMap(Item::surface, item -> item.comment.id(), Math::max)),
+                items.stream()
+                        .collect(Collectors.groupingBy(
+                                Item::surface, Collectors.mapping(item -> item.comment.id(), Collectors.toList()))),
+                requirements);
+    }
+}

@@ -1,0 +1,36 @@
+package orchestrator.delivery;
+
+import orchestrator.engine.Branch;
+import orchestrator.engine.Effect;
+import orchestrator.engine.Pass;
+import orchestrator.engine.PostComment;
+import orchestrator.event.Event;
+import orchestrator.review.ReviewState;
+import orchestrator.state.Markers;
+
+/** Says, once, that an automatic rebase is on the pull request. */
+public record AnnounceRebase(String head, String text) implements Effect {
+    @Override
+    public boolean landed(Pass pass) {
+        return comment(pass).landed(pass);
+    }
+
+    @Override
+    public void perform(Pass pass) {
+        announce(pass, "auto_clean_rebase");
+    }
+
+    @Override
+    public void performLate(Pass pass) {
+        announce(pass, pass.readings().written() ? "crash_recovery_pushed" : "crash_recovery_relabel_only");
+    }
+
+    private void announce(Pass pass, String method) {
+        comment(pass).performOnce(pass);
+        pass.emit(new Event.BaseRebased(ReviewState.facts(pass.view(), head), method));
+    }
+
+    private PostComment comment(Pass pass) {
+        return PostComment.plain(Branch.of(pass).pull().orElseThrow(), text, Markers.receipt("rebased " + head));
+    }
+}

@@ -1,0 +1,26 @@
+package orchestrator.engine;
+
+import java.util.Map;
+import orchestrator.event.Event;
+import orchestrator.github.Comment;
+
+/** What the engine has to ask of the features above it. */
+public interface Features {
+    /** Every effect, by the name that it is stored under. */
+    Map<String, Class<? extends Effect>> effects();
+
+    /** The hash of what people ask for. No step is written once that has changed under it. */
+    String requirements(View view);
+
+    /** Whether closing the issue would cancel its work for good, so that even a close that was undone must be seen. */
+    boolean closeCancels(View view);
+
+    /** Whether a close has done so. */
+    boolean cancelled(View view);
+
+    /** What the logs are told of a park that is about to be pinned. */
+    Event parkEvent(View view, Step.Parked parked);
+
+    /** Records what a comment of ours means, now that it has landed. */
+    void posted(Pass pass, PostComment.Purpose purpose, Comment comment);
+}

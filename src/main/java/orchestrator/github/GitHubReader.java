@@ -1,0 +1,28 @@
+package orchestrator.github;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+
+/** A repository, for those who may only read it. {@link GitHubRepository} says what each question means. */
+public interface GitHubReader {
+    boolean wrote(Author author);
+
+    Optional<Issue> issue(int number);
+
+    List<Issue> ownIssues(Instant since);
+
+    List<String> labelsWeApplied(int number);
+
+    PullRequest pull(int number);
+
+    Optional<PullRequest> pullCarrying(String branch, String commit);
+
+    Optional<String> tip(String branch);
+
+    Checks checks();
+
+    Merging merging();
+
+    boolean firstWarningOf(String topic);
+}

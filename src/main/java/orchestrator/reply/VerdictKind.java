@@ -1,0 +1,7 @@
+package orchestrator.reply;
+
+/** What a reviewer can decide. */
+public enum VerdictKind {
+    APPROVED,
+    CHANGES_REQUESTED
+}

@@ -1,0 +1,52 @@
+package orchestrator.sizegate;
+
+import static java.util.stream.Collectors.joining;
+
+import orchestrator.engine.Effect;
+import orchestrator.engine.Pass;
+import orchestrator.process.FileLock;
+import orchestrator.process.Unavailable;
+import orchestrator.split.SplitLedger;
+import orchestrator.state.Markers;
+import orchestrator.text.Text;
+
+/** Says once that a close has cancelled the cycle. Polls and passes, of any daemon on this host, take turns at that. */
+public record NoteClose() implements Effect {
+    @Override
+    public void perform(Pass pass) {
+        Cycle.of(pass).ifPresent(cycle -> tell(pass, cycle));
+    }
+
+    private static void tell(Pass pass, Cycle cycle) {
+        int number = pass.number();
+        var file = pass.project()
+                .claims()
+                .worktreesDir()
+                .resolve(".close-receipts/repo-%d-issue-%d.lock"
+                        .formatted(pass.github().id(), number));
+        var lock = FileLock.tryExclusive(file)
+                .orElseThrow(() -> new Unavailable("the close of #" + number + " is being recorded by another poll"));
+        try (lock) {
+            pass.readings().rereadThread();
+            pass.record(
+                    number,
+                    pass.view()
+                            .said(number, cycle.closeReceipt())
+                            .orElseGet(() -> pass.github().comment(number, Markers.signed(notice(pass, cycle)))));
+        }
+    }
+
+    private static String notice(Pass pass, Cycle cycle) {
+        var children = SplitLedger.of(pass).consumers().stream()
+                .map(child -> "#" + child)
+                .collect(joining(", "));
+        return Text.paragraphs(
+                ":no_entry_sign: This issue was closed, so its size gate cycle %d is cancelled. To start afresh once it is labelled `rejected`, reopen it and take that label off."
+                        .formatted(cycle.identity().cycleId()),
+                children.isEmpty()
+                        ? ""
+                        : "That label, and the deletion of the snapshot, wait until these children are closed: %s."
+                                .formatted(children),
+                cycle.closeReceipt());
+    }
+}
