@@ -188,9 +188,10 @@ final class Container implements AutoCloseable {
         // variable.
         var pnpmStore = home.resolve(PNPM_STORE).toString();
         environment.put("pnpm_config_store_dir", pnpmStore);
-        var pnpmSettings = home.resolve(".config/pnpm/rc");
-        if (mounts.isFree(pnpmSettings)) {
-            mounts.bind(pnpmSettings, write("pnpm", "store-dir=" + pnpmStore + "\n"), Mounts.Access.READ);
+        var own = new ForeignFolder(place.own());
+        var pnpmSettings = Path.of("home/.config/pnpm/rc");
+        if (Files.notExists(own.root().resolve(pnpmSettings))) {
+            own.write(pnpmSettings, "store-dir=" + pnpmStore + "\n");
         }
         for (var name : CACHES) {
             var inside = home.resolve(name);

@@ -8,7 +8,7 @@ import orchestrator.config.Confinement;
 import orchestrator.process.Tail;
 import org.junit.jupiter.api.Test;
 
-/** Not part of the suite. Prints what the sandbox adds to a run that commits, in a repository of -Dfiles=200000. */
+/** Not part of the suite. Prints what the sandbox adds to a run that commits, in a repository of -Dfiles=200000, with LFS if -Dlfs=true. */
 class SandboxBenchmark {
     private static final int RUNS = 7;
 
@@ -20,6 +20,9 @@ class SandboxBenchmark {
     @Test
     void aRunThatCommits() {
         try (var box = new Box()) {
+            if (Boolean.getBoolean("lfs")) {
+                Box.outside(box.root, "echo '*.bin filter=lfs -text' > .gitattributes; git add -A; git commit -qm LFS");
+            }
             Box.outside(box.root, """
                     seq %d | awk 'BEGIN { print "commit refs/heads/big\\ncommitter a <a> 0 +0000\\ndata 0\\nfrom refs/heads/main" }
                         { printf "M 100644 inline d%%d/f%%d\\ndata <<.\\n%%d\\n.\\n", $1 %% 2000, $1, $1 }' | git fast-import --quiet
