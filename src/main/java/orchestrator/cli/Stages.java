@@ -6,10 +6,11 @@ import orchestrator.legacy.HalfDoneSteps;
 import orchestrator.legacy.UnmadeMoves;
 import orchestrator.legacy.UnsaidNotices;
 import orchestrator.review.PendingEvidence;
+import orchestrator.stage.base.BaseRefresh;
+import orchestrator.stage.base.NeededRebase;
 import orchestrator.stage.conflict.ResolvingConflict;
 import orchestrator.stage.documenting.Documenting;
 import orchestrator.stage.fixing.Fixing;
-import orchestrator.stage.guard.BaseRefresh;
 import orchestrator.stage.guard.CommandHints;
 import orchestrator.stage.guard.Endings;
 import orchestrator.stage.guard.Limits;
@@ -58,6 +59,7 @@ final class Stages {
                         new SnapshotReuse(),
                         new HandOver()),
                 new BaseRefresh(),
+                new NeededRebase(),
                 new Pickup(),
                 Map.ofEntries(
                         Map.entry(Label.DECOMPOSING, new Adjudication(new Decomposing())),

@@ -90,6 +90,8 @@ public record Setting<T>(String name, String fallback, Kind<T> kind, boolean per
 
     public static final Setting<Duration> IN_REVIEW_DEBOUNCE_SECONDS =
             host("IN_REVIEW_DEBOUNCE_SECONDS", "600", Kind.SECONDS_OR_ZERO);
+    public static final Setting<Refreshes> BASE_REFRESH =
+            repository("BASE_REFRESH", "needed", Kind.oneOf(Refreshes.class));
     public static final Setting<Boolean> DECOMPOSE = host("DECOMPOSE", "on", Kind.SWITCH);
     public static final Setting<Boolean> SQUASH_ON_APPROVAL = host("SQUASH_ON_APPROVAL", "on", Kind.SWITCH);
     public static final Setting<Boolean> PR_REF_IN_SUBJECT = host("PR_REF_IN_SUBJECT", "on", Kind.SWITCH);
@@ -127,6 +129,12 @@ public record Setting<T>(String name, String fallback, Kind<T> kind, boolean per
         NEW,
         ALL,
         ASKED
+    }
+
+    /** When a pull request is rebased onto its moving base. */
+    public enum Refreshes {
+        NEEDED,
+        ALWAYS
     }
 
     /** What happens on a label move that the transition table does not have. */

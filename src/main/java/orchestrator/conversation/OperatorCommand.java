@@ -19,6 +19,7 @@ public enum OperatorCommand {
     ADD_REVIEW_ROUNDS("[ \\t]+(\\d+)", " 2"),
     ADD_BUDGET("(?:[ \\t]+([^\\r\\n]*))?", " 10"),
     AUTHORIZE_OVERSIZED("(?:[ \\t]+([^\\r\\n]*))?", " <full commit id>"),
+    REBASE("", ""),
     START("", "");
 
     public static final int MOST_RUNS = 50;

@@ -12,6 +12,8 @@ public interface GitHubReader {
 
     List<Issue> ownIssues(Instant since);
 
+    List<Issue> oldestIssues(String label);
+
     List<String> labelsWeApplied(int number);
 
     PullRequest pull(int number);

@@ -147,6 +147,12 @@ public final class GitHubRepository implements GitHubReader {
         return rows(listings::open);
     }
 
+    /** One page of the open issues that wear the label, oldest first. */
+    @Override
+    public List<Issue> oldestIssues(String label) {
+        return rows(() -> listings.oldestOpen(label));
+    }
+
     public List<Issue> closedIssues(String label) {
         return rows(() -> listings.closed(label));
     }

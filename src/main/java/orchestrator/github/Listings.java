@@ -32,6 +32,19 @@ record Listings(Rest rest, GHRepository repository) {
                 .list());
     }
 
+    /** One page, oldest first. */
+    List<Issue> oldestOpen(String label) {
+        return rows(
+                repository
+                        .queryIssues()
+                        .state(GHIssueState.OPEN)
+                        .label(label)
+                        .direction(GHDirection.ASC)
+                        .list(),
+                Rest.PAGE_SIZE,
+                row -> Issue.of(asSent(row)));
+    }
+
     List<Issue> closed(String label) {
         return issues(
                 repository.queryIssues().state(GHIssueState.CLOSED).label(label).list());

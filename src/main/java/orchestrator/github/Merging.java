@@ -1,5 +1,7 @@
 package orchestrator.github;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Duration;
 import java.time.Instant;
@@ -23,6 +25,8 @@ public final class Merging {
     /** The head of each open pull request that has been read. A workflow run names its commit, and not always more. */
     private final Map<Integer, String> heads = new ConcurrentHashMap<>();
 
+    private final Map<Integer, Instant> undecidedSince = new ConcurrentHashMap<>();
+
     Merging(Rest rest, Checks checks) {
         this.rest = rest;
         this.checks = checks;
@@ -44,6 +48,12 @@ public final class Merging {
         return events.lastIndexOf("added_to_merge_queue") > events.lastIndexOf("removed_from_merge_queue");
     }
 
+    /** For how long GitHub has not said whether the pull request can be merged. */
+    public Duration undecidedFor(int pull) {
+        var now = rest.clock().instant();
+        return Duration.between(undecidedSince.getOrDefault(pull, now), now);
+    }
+
     /** The pull requests on whose head a workflow run has failed since the last asking. */
     public List<Integer> newlyFailing() {
         var commits = checks.newlyFailed();
@@ -62,6 +72,11 @@ public final class Merging {
 
     PullRequest noted(PullRequest pull) {
         heads.compute(pull.number(), (number, old) -> pull.open() ? pull.head() : null);
+        undecidedSince.compute(
+                pull.number(),
+                (number, since) -> pull.open() && pull.mergeable().isEmpty()
+                        ? requireNonNullElse(since, rest.clock().instant())
+                        : null);
         return pull;
     }
 }

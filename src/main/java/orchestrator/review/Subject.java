@@ -37,10 +37,10 @@ public record Subject(
                 && (reportRevision == null || new Reports(view).text().isPresent());
     }
 
-    /** Whether nothing has moved since it was put up for review, not even the head. */
+    /** Whether the pull request still has this patch, these requirements and this report. */
     public boolean unmoved(View view) {
         return Branch.of(view).hasPull(pr)
-                && view.pull().head().equals(sha)
+                && SamePatch.holds(view, sha, view.pull().head())
                 && new Conversation(view).requirements().are(requirements)
                 && reportStands(view);
     }

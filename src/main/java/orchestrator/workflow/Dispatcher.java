@@ -20,10 +20,11 @@ import orchestrator.state.Label;
  * @param endings guards that outrank even a finished run
  * @param guards those that are never asked between a run and its result
  * @param opening a guard that is asked only for a pass's first step, so that it can't keep work under way from ending
+ * @param last one that is asked right before the stage, once any park has been lifted
  * @param pickup the stage of an issue with no workflow label
  */
 public record Dispatcher(
-        List<Guard> endings, List<Guard> guards, Guard opening, Stage pickup, Map<Label, Stage> stages) {
+        List<Guard> endings, List<Guard> guards, Guard opening, Guard last, Stage pickup, Map<Label, Stage> stages) {
     Step decide(View view, Optional<Run> finished, boolean firstStep) {
         var stage = view.label()
                 .map(label -> Optional.ofNullable(stages.get(label)))
@@ -50,9 +51,10 @@ public record Dispatcher(
         return view.after(
                 hasRequirements ? new Conversation(view).upToDate() : Change.NONE,
                 read -> new Parks(read)
-                        .liftFor(lifted -> firstStep && !view.occasion().resumed()
-                                ? opening.check(lifted, stage::next)
-                                : stage.next(lifted)));
+                        .liftFor(lifted -> ask(
+                                firstStep && !view.occasion().resumed() ? List.of(opening, last) : List.of(last),
+                                lifted,
+                                stage::next)));
     }
 
     private static Step ask(List<Guard> guards, View view, Function<View, Step> last) {

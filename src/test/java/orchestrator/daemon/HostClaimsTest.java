@@ -23,6 +23,7 @@ class HostClaimsTest {
         var held = world.open("Held, and closed meanwhile", "workflow:implementing");
         var unlockable = world.open("Its claim cannot work", "workflow:implementing");
         var free = world.open("Free", "workflow:implementing");
+        world.pin(held, state -> state.put("retry_count", 0));
         Disk.write(claim(unlockable).resolve("in-the-way"), "");
         world.repo.setOpen(held, false);
         var elsewhere = FileLock.tryExclusive(claim(held)).orElseThrow();

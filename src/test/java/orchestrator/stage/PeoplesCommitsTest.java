@@ -80,6 +80,7 @@ class PeoplesCommitsTest {
     @ParameterizedTest(name = "the base moves after {0} ticks")
     @ValueSource(ints = {0, 2, 4})
     void aCommittedSuggestionIsReviewedAndPingedWithNoPark(int ticks) {
+        w.env.put("BASE_REFRESH", "always");
         var issue = w.deliver();
         var pull = w.pull(issue);
 
@@ -129,7 +130,8 @@ class PeoplesCommitsTest {
             w.repo.commit("main", Map.of("other.txt", "x\n"), "feat: other");
         }
         w.tick();
-        untilPinged(issue);
+        w.tick(2);
+        assertThat(w.ready(issue)).isTrue();
 
         assertThat(w.files(w.pull(issue).head)).contains("work/issue-1.txt").doesNotContain("secret.txt");
     }

@@ -21,7 +21,8 @@ record Obstacles(View view, Checks.Reading checks) {
         boolean blocked = pull.mergeState() == PullRequest.MergeState.BLOCKED;
         var needs = new ArrayList<String>();
         if (pull.mergeState() == PullRequest.MergeState.BEHIND) {
-            needs.add("the branch to be up to date with " + view.quoting().code(base));
+            needs.add("the branch to be up to date with " + view.quoting().code(base)
+                    + ". I rebase it when it is approved or the oldest, or now if you reply `/orchestrator rebase`");
         }
         if (reviewers(Review.State.APPROVED).size() < rules.approvals()) {
             needs.add(rules.approvals() == 1 ? "an approving review" : rules.approvals() + " approving reviews");

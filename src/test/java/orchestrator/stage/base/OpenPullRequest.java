@@ -45,6 +45,7 @@ final class OpenPullRequest implements AutoCloseable {
     OpenPullRequest(World w, String label) {
         this.w = w;
         w.env.put("VERIFY_TIMEOUT", "600");
+        w.env.put("BASE_REFRESH", "always");
         issue = w.open("Add the widget", label);
         var branch = new Names(w.repo.slug).branch(issue.number);
         firstHead = w.repo.commit(branch, Map.of("shared.txt", "mine\n"), "feat: mine");

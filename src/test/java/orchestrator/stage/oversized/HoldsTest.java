@@ -38,6 +38,7 @@ class HoldsTest {
             w.dieAt(request -> request.git() && request.write());
             s.untilReady();
             s.saidOnce("Decomposer rationale:\n\n```text\nOne table.");
+            w.env.put("BASE_REFRESH", "always");
             w.repo.commit("main", Map.of("other.txt", "x\n"), "Move the base");
             w.tick();
 
@@ -100,6 +101,7 @@ class HoldsTest {
         try (var s = new LateStory(new World()).ruled(LateStory.SINGLE)) {
             s.untilStage("documenting");
             s.w.env.put("MAX_ADDED_LINES", "2");
+            s.w.env.put("BASE_REFRESH", "always");
             s.w.repo.commit("main", Map.of("other.txt", "x\n"), "Move the base");
             heldThenReady(s, "documenting");
             assertThat(s.w.files(s.pull().head)).contains("other.txt");
@@ -114,6 +116,7 @@ class HoldsTest {
             s.untilStage("validating");
             var head = s.pull().head;
             w.env.put("MAX_ADDED_LINES", "2");
+            w.env.put("BASE_REFRESH", "always");
             w.repo.commit("main", Map.of("other.txt", "x\n"), "Move the base");
             var commit = s.authorize();
             var stray = w.worktree(s.issue).resolve("stray.txt");

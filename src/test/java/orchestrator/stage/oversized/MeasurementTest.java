@@ -41,6 +41,7 @@ class MeasurementTest {
             var script = s.script;
             s.script = run -> {
                 if (run.stage().equals("fixing")) {
+                    w.env.put("BASE_REFRESH", "always");
                     w.repo.commit("main", Map.of("other.txt", "x\n"), "Move the base");
                     w.fail(Exchange::git, Fault.REFUSED);
                 }
@@ -161,6 +162,7 @@ class MeasurementTest {
             assertThat(s.text("late_candidate_sha")).isEqualTo(commit);
 
             Disk.delete(attributes);
+            w.env.put("BASE_REFRESH", "always");
             w.repo.commit("main", Map.of("other.txt", "x\n"), "Move the base");
             w.env.put("MAX_ADDED_LINES", "100");
             w.tick();

@@ -13,6 +13,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class ReportHoldTest extends ReviewStory {
     private void baseMoves() {
+        w.env.put("BASE_REFRESH", "always");
         w.repo.commit("main", Map.of("other.txt", Digest.random(8)), "feat: other work");
     }
 
