@@ -33,25 +33,21 @@ public record EvidenceFile(View view) {
         return make(subject, subject.sha(), Evidence.Source.REVIEWER_REPORTED, commands, Optional.empty());
     }
 
-    /** The evidence for a new head with the same files: our own run of the verify commands if there is one, else a copy. */
-    public Optional<Evidence> carry(Evidence from, String head, List<Ran> ourRun) {
-        return Optional.of(ourRun)
-                .filter(ran -> !ran.isEmpty())
-                .flatMap(ran ->
-                        make(from.subject(), head, Evidence.Source.ORCHESTRATOR_EXECUTED, ran, Optional.of(from)))
-                .or(() -> make(from.subject(), head, from.source(), List.of(), Optional.of(from)))
+    /** A copy of the evidence for a new head with the same files. */
+    public Optional<Evidence> carry(Evidence from, String head) {
+        return make(from.subject(), head, from.source(), List.of(), Optional.of(from))
                 .filter(this::hasItsTree);
     }
 
-    /** With no commands of its own, it copies those of the earlier evidence. */
+    /** Evidence of these commands, or else a copy of the earlier evidence. */
     private Optional<Evidence> make(
-            Subject subject, String head, Evidence.Source source, List<Ran> commands, Optional<Evidence> earlier) {
+            Subject subject, String head, Evidence.Source source, List<Ran> commands, Optional<Evidence> copied) {
         int revision = Math.max(
-                        earlier.map(Evidence::revision).orElse(0),
+                        copied.map(Evidence::revision).orElse(0),
                         EvidenceState.of(view).revision().orElse(0))
                 + 1;
         var receipt = "issue-%d-verification-%d-%s".formatted(view.number(), revision, Digest.random(32));
-        var copied = earlier.filter(any -> commands.isEmpty());
+
         var evidence = new Evidence(
                 view.target().slug(),
                 subject.pr(),

@@ -23,6 +23,7 @@ import orchestrator.state.Key;
  * @param fromReview whether the reviewer asked for it, as against people or checks
  * @param findings the comment that holds the reviewer's findings
  * @param checks the names of the checks that failed
+ * @param verifyCommands whether it is VERIFY_COMMANDS that failed
  * @param feedback the ids of people's comments
  * @param pushRetried whether a refused push of this round has been tried again
  */
@@ -30,12 +31,15 @@ public record FixRound(
         boolean fromReview,
         Optional<Long> findings,
         Optional<List<String>> checks,
+        boolean verifyCommands,
         Map<Surface, Set<Long>> feedback,
         boolean pushRetried) {
     private static final Key<Instant> ASKED_AT = Key.time("pending_fix_at");
     private static final Key<Long> FINDINGS = Key.of("pending_fix_reviewer_comment_id", Long.class);
     private static final Key<List<String>> CHECKS =
             Key.list("pending_fix_checks", String.class).removable();
+    private static final Key<Boolean> VERIFY_COMMANDS =
+            Key.of("pending_fix_verify", Boolean.class).removable();
     private static final Key<Boolean> PUSH_RETRIED =
             Key.of("pending_fix_push_retried", Boolean.class).removable();
     private static final Key<Boolean> COUNTED =
@@ -49,7 +53,12 @@ public record FixRound(
                         surface -> Stream.concat(state.list(ids(surface)).stream(), state.get(lastId(surface)).stream())
                                 .collect(Collectors.toUnmodifiableSet())));
         return new FixRound(
-                !state.has(ASKED_AT), state.get(FINDINGS), state.get(CHECKS), feedback, state.is(PUSH_RETRIED));
+                !state.has(ASKED_AT),
+                state.get(FINDINGS),
+                state.get(CHECKS),
+                state.is(VERIFY_COMMANDS),
+                feedback,
+                state.is(PUSH_RETRIED));
     }
 
     /** The round's feedback, as far as its comments still exist. */
@@ -66,12 +75,17 @@ public record FixRound(
 
     /** Begins a round for the reviewer, whatever an unfinished one left. */
     public static Change forReviewer() {
-        return Change.clear(ASKED_AT, COUNTED);
+        return Change.clear(ASKED_AT, COUNTED, VERIFY_COMMANDS);
+    }
+
+    /** Begins a round that no reviewer has asked for yet, so it neither spends a review round nor starts their count again. */
+    public static Change beforeReview() {
+        return Change.clear(ASKED_AT, FINDINGS, CHECKS).and(COUNTED.set(true));
     }
 
     /** The same for people or checks. */
     public static Change askedAt(Instant now) {
-        return Change.clear(COUNTED, FINDINGS).and(ASKED_AT.set(now));
+        return Change.clear(COUNTED, FINDINGS, VERIFY_COMMANDS).and(ASKED_AT.set(now));
     }
 
     public static Change answering(List<Input.Item> items) {
@@ -83,6 +97,10 @@ public record FixRound(
 
     public static Change fixing(List<String> checks) {
         return CHECKS.set(checks);
+    }
+
+    static Change fixingVerifyCommands() {
+        return VERIFY_COMMANDS.set(true);
     }
 
     /** The findings are in this comment, and go to the developer from here on. */
@@ -116,7 +134,7 @@ public record FixRound(
 
     public static Change forgotten() {
         return Change.all(
-                Change.clear(ASKED_AT, FINDINGS, CHECKS, PUSH_RETRIED, COUNTED),
+                Change.clear(ASKED_AT, FINDINGS, CHECKS, VERIFY_COMMANDS, PUSH_RETRIED, COUNTED),
                 ReviewState.verdictSpent(),
                 Change.each(List.of(Surface.values()), surface -> Change.clear(ids(surface), lastId(surface))));
     }

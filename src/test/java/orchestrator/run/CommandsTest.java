@@ -10,7 +10,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import java.util.Map;
-import orchestrator.demo.Replies;
 import orchestrator.text.Disk;
 import orchestrator.world.World;
 import org.junit.jupiter.api.AutoClose;
@@ -56,7 +55,7 @@ class CommandsTest {
             git commit -q --allow-empty -m generated                    | verify_head_changed | must not commit
             git replace HEAD HEAD~1                                     | verify_tree_changed | another tree
             """)
-    void aVerifyCommandThatFailsOrChangesTheCheckoutHoldsTheApproval(String written, String reason, String notice) {
+    void aVerifyCommandThatFailsOrChangesTheCheckoutHoldsTheReview(String written, String reason, String notice) {
         var command = written.replace('!', '|');
         var never = w.deployment.folder.resolve("never");
         var commands = List.of(command, "touch " + never);
@@ -65,11 +64,8 @@ class CommandsTest {
                 String.join("\n", commands),
                 "VERIFY_TIMEOUT",
                 reason.equals("verify_timeout") ? "1" : "600"));
+        w.env.put("MAX_CHECK_FIX_ROUNDS", "0");
         var issue = start(w);
-        w.script = run -> run.role().equals("review")
-                ? Replies.verdict(
-                        run.call().directory(), "APPROVED", "Fine.", String.join("\nEXIT: 0\nCOMMAND: ", commands))
-                : null;
         w.until("parked", () -> w.parked(issue));
 
         assertThat(w.runs.get(0).prompt()).as("the developer knows the checks").contains(command);

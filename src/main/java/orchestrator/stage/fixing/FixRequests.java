@@ -18,7 +18,9 @@ import orchestrator.review.FixRound;
 import orchestrator.review.PingState;
 import orchestrator.review.ReportState;
 import orchestrator.review.ReviewState;
+import orchestrator.review.ShowVerifyResult;
 import orchestrator.review.Verdict;
+import orchestrator.review.VerifyState;
 import orchestrator.run.Developer;
 import orchestrator.run.Prompts;
 import orchestrator.run.Seat;
@@ -27,7 +29,7 @@ import orchestrator.run.Task;
 import orchestrator.state.Markers;
 import orchestrator.text.Text;
 
-/** The three things that a fix can be for, each as a run of the developer. */
+/** The things that a fix can be for, each as a run of the developer. */
 record FixRequests(View view) {
     /** The reviewer's findings, while they still describe the pull request and no developer has left work on them. */
     Optional<Step> findings() {
@@ -67,6 +69,15 @@ record FixRequests(View view) {
                                 .with(PingState.sentToDeveloper(names))));
     }
 
+    /** The same for VERIFY_COMMANDS. */
+    Optional<Step> failedVerifyCommand() {
+        return verifyFailure()
+                .filter(failure -> !view.git().position().unpushed())
+                .map(failure -> new Developer(view)
+                        .resume(Task.CHECKS, "verify", Map.of("failure", failure), Quoted.NOTHING)
+                        .with(VerifyState.sentToDeveloper(view.pull().head())));
+    }
+
     /** The round's whole request again, with any new words, for a new session. Empty when it can't be rebuilt. */
     Optional<Step> replay(Input input) {
         var round = FixRound.of(view);
@@ -77,13 +88,21 @@ record FixRequests(View view) {
         var checks = new FailedChecks(view)
                 .text()
                 .map(text -> new Prompts(view).render("parts/failed-checks", Map.of("checks", text)));
-        var request = Text.paragraphs(findings.orElse(""), checks.orElse(""));
+        var verify = verifyFailure()
+                .map(failure -> new Prompts(view).render("parts/failed-verify", Map.of("failure", failure)));
+        var request = Text.paragraphs(findings.orElse(""), checks.orElse(""), verify.orElse(""));
         if (request.isEmpty() && round.comments(view).isEmpty()) {
             return Optional.empty();
         }
         var comments = FixRound.of(view.with(FixRound.answering(input.words()))).comments(view);
         return Optional.of(
                 feedback(Text.paragraphs(request, Input.text(comments)), input).with(Session.dropped(Seat.DEVELOPER)));
+    }
+
+    private Optional<String> verifyFailure() {
+        return FixRound.of(view).verifyCommands()
+                ? ShowVerifyResult.failure(view).map(Text::blockquote)
+                : Optional.empty();
     }
 
     private Step findings(Verdict verdict) {

@@ -26,9 +26,10 @@ import orchestrator.state.Park;
 record FixResult(View view) {
     Step of(Run run) {
         if (run.task() == Task.CHECKS && run.spoke() && !run.committed() && allPublished(view)) {
-            // In review finds the same failure on the same head, and hands it to a person.
-            return backToPeople(Step.none()
-                    .sayOnPull("The developer changed nothing for the failed checks:\n\n" + run.words(view)));
+            // The stage that sent it finds the same failure on the same head, and hands it to a person.
+            var notice =
+                    Step.none().sayOnPull("The developer changed nothing for the failed checks:\n\n" + run.words(view));
+            return FixRound.of(view).fromReview() ? backToReview(notice) : backToPeople(notice);
         }
         var delivery = delivery(run.task() == Task.FINDINGS);
         // Loose work beside a commit for the reviewer parks as any untidy run does.
@@ -87,7 +88,7 @@ record FixResult(View view) {
         // Checks that were run again before the developer began leave the approval as it was.
         return FixRound.of(view).checks().isPresent() && allPublished(view)
                 ? backToPeople(Step.none())
-                : Step.none().onceLanded(FixRound.forgotten()).moveTo(Label.VALIDATING);
+                : backToReview(Step.none());
     }
 
     private Optional<Step> parkIfStranded() {
@@ -147,6 +148,10 @@ record FixResult(View view) {
         return !ReportState.of(view).lacking()
                 && view.git().position() == Checkouts.Position.LEVEL
                 && view.git().open().changes().isEmpty();
+    }
+
+    private static Step backToReview(Step notice) {
+        return notice.onceLanded(FixRound.forgotten()).moveTo(Label.VALIDATING);
     }
 
     private static Step backToPeople(Step notice) {

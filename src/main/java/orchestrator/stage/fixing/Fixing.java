@@ -29,6 +29,7 @@ public final class Fixing implements Stage {
                 .or(requests::findings)
                 .or(() -> requests.feedbackOnceQuiet(input))
                 .or(requests::failedChecks)
+                .or(requests::failedVerifyCommand)
                 .orElseGet(result::closeRound);
     }
 

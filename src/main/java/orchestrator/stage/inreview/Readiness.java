@@ -12,8 +12,11 @@ import orchestrator.engine.View;
 import orchestrator.github.PullRequest;
 import orchestrator.github.Review;
 import orchestrator.review.DocsState;
+import orchestrator.review.FixRound;
 import orchestrator.review.Ping;
 import orchestrator.review.PingState;
+import orchestrator.review.VerifyGate;
+import orchestrator.review.VerifyState;
 import orchestrator.review.WhileApproved;
 import orchestrator.run.Seat;
 import orchestrator.run.Session;
@@ -51,10 +54,17 @@ record Readiness(View view) {
                 || !(documented || opinions.contains(Review.State.APPROVED))) {
             return Step.of(PingState.parkLifted()).waitingFor("a person's approval of its head");
         }
+        return new VerifyGate(view)
+                .pending(FixRound.askedAt(view.now()))
+                .orElseGet(() -> view.after(
+                        VerifyState.roundsReset(), verified -> new Readiness(verified).onceChecksPass(pinged)));
+    }
+
+    private Step onceChecksPass(boolean pinged) {
         return new CheckGate(view)
                 .unlessHolding(note -> view.after(
                         PingState.parkLifted(),
-                        next -> pinged || next.parked() ? Step.none() : ping(pull, note.get())));
+                        next -> pinged || next.parked() ? Step.none() : ping(view.pull(), note.get())));
     }
 
     /** Looks again soon at first, and less often the longer the wait has been. */

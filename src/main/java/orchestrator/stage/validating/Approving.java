@@ -2,7 +2,6 @@ package orchestrator.stage.validating;
 
 import static java.util.Objects.requireNonNullElse;
 
-import java.util.List;
 import java.util.Optional;
 import orchestrator.config.Setting;
 import orchestrator.conversation.Conversation;
@@ -13,7 +12,6 @@ import orchestrator.engine.View;
 import orchestrator.publish.Candidate;
 import orchestrator.publish.ForkPoint;
 import orchestrator.publish.Subjects;
-import orchestrator.reply.Ran;
 import orchestrator.review.Approval;
 import orchestrator.review.Evidence;
 import orchestrator.review.EvidenceFile;
@@ -25,13 +23,12 @@ import orchestrator.review.Verdict;
 import orchestrator.review.WhileApproved;
 import orchestrator.run.Developer;
 import orchestrator.run.Seat;
-import orchestrator.run.Verification;
 import orchestrator.sizegate.SizeGate;
 import orchestrator.state.Label;
 import orchestrator.state.Markers;
 import orchestrator.state.Park;
 
-/** From a reviewer's approval to documenting: the evidence, the verify commands, the squash, and a last look. */
+/** From a reviewer's approval to documenting: the evidence, the squash, and a last look. */
 record Approving(View view) {
     Step approve(Verdict verdict, Optional<Evidence> evidence) {
         var declared = verdict.evidence();
@@ -45,23 +42,7 @@ record Approving(View view) {
                             ? "it did not run every one of `VERIFY_COMMANDS` exactly as listed"
                             : "a check that it ran failed");
         }
-        var approval = new Approval.Given(verdict.subject(), Optional.of(claim));
-        if (ReviewState.of(view).approval().equals(approval)
-                || view.setting(Setting.VERIFY_COMMANDS).isEmpty()) {
-            // A squash that is being tried again has been verified already.
-            return record(claim, evidence.get(), List.of());
-        }
-        return Verification.of(view, result -> {
-            if (!new EvidenceFile(view).stands(verdict)) {
-                return Step.of(ReviewState.verdictDropped()).continueSoon();
-            }
-            return result instanceof Verification.Result.Failed failed
-                    ? Step.park(
-                                    failed.park(),
-                                    "The reviewer approved, but the approval does not count. " + failed.notice())
-                            .with(ReviewState.verdictSpent())
-                    : record(claim, evidence.get(), ((Verification.Result.Passed) result).commands());
-        });
+        return record(claim, evidence.get());
     }
 
     /** For an approval whose move was overtaken or never made: it goes on only if it still covers everything. */
@@ -82,7 +63,7 @@ record Approving(View view) {
                 ? Optional.<Step>empty()
                 : ofOldHead.isEmpty()
                         ? Optional.of(Step.none())
-                        : carry(ofOldHead.get(), head, List.of())
+                        : carry(ofOldHead.get(), head)
                                 .map(carry ->
                                         announceLate(ofOldHead.get(), head).then(carry));
         return carried.map(step ->
@@ -104,7 +85,7 @@ record Approving(View view) {
                 .with(ReviewState.verdictSpent());
     }
 
-    private Step record(Verdict.Claim claim, Evidence evidence, List<Ran> ourRun) {
+    private Step record(Verdict.Claim claim, Evidence evidence) {
         var subject = evidence.subject();
         var conversation = new Conversation(view);
         var text = ":white_check_mark: %s review approved. Head %s, on the evidence of artifact %d."
@@ -118,17 +99,17 @@ record Approving(View view) {
                                         conversation.pullWatermarkCarried(),
                                         conversation.watermarksBegun(),
                                         ReviewState.approving(subject, claim)),
-                        next -> new Approving(next).squash(evidence, ourRun)));
+                        next -> new Approving(next).squash(evidence)));
     }
 
-    private Step squash(Evidence reviewed, List<Ran> ourRun) {
+    private Step squash(Evidence reviewed) {
         var head = reviewed.sha();
         var squashed = view.setting(Setting.SQUASH_ON_APPROVAL) ? oneCommit(head) : head;
         var approvedHead = ReviewState.goingToDocs(Optional.of(squashed));
         if (squashed.equals(head)) {
             return Step.none().onceLanded(approvedHead).then(toDocumenting(head));
         }
-        var onward = carry(reviewed, squashed, ourRun)
+        var onward = carry(reviewed, squashed)
                 .map(carried -> carried.then(toDocumenting(squashed)))
                 .orElse(Step.none().continueNow());
         var candidate = SamePatch.rewrite(Candidate.Kind.SQUASH, head, squashed, head)
@@ -177,9 +158,9 @@ record Approving(View view) {
                 : Step.none();
     }
 
-    private Optional<Step> carry(Evidence reviewed, String head, List<Ran> ourRun) {
+    private Optional<Step> carry(Evidence reviewed, String head) {
         var file = new EvidenceFile(view);
-        return file.carry(reviewed, head, ourRun)
+        return file.carry(reviewed, head)
                 .map(carried -> Step.of(new PublishEvidence(carried))
                         .onceLanded(ReviewState.restingOn(file.claim(carried, Verdict.Claim.Use.PUBLISHED))));
     }

@@ -4,7 +4,6 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import orchestrator.agent.Ending;
-import orchestrator.config.Setting;
 import orchestrator.conversation.Conversation;
 import orchestrator.conversation.Quoted;
 import orchestrator.engine.Parking;
@@ -117,7 +116,7 @@ record Reviewing(View view) {
                 : "The provider gave no time for the reset.";
     }
 
-    /** Pins the verdict and posts its evidence. An approval with no commands to wait for goes on in the same step. */
+    /** Pins the verdict and posts its evidence. An approval goes on in the same step. */
     private Step record(Subject subject, OneLiners.Judgement judgement, Declaration declaration) {
         var evidence = evidence(subject, declaration);
         boolean approved = judgement.kind() == VerdictKind.APPROVED;
@@ -149,7 +148,6 @@ record Reviewing(View view) {
                 .map(verdict -> view.after(
                         posted.with(ReviewState.decided(verdict)),
                         next -> approved
-                                        && view.setting(Setting.VERIFY_COMMANDS).isEmpty()
                                 ? new Approving(next).approve(verdict, evidence)
                                 : Step.none().continueNow()))
                 .orElseGet(() -> Step.park(

@@ -6,8 +6,10 @@ import orchestrator.conversation.ReadState;
 import orchestrator.delivery.Delivery;
 import orchestrator.engine.Step;
 import orchestrator.engine.View;
+import orchestrator.review.FixRound;
 import orchestrator.review.ReportState;
 import orchestrator.review.ReviewState;
+import orchestrator.review.VerifyGate;
 import orchestrator.run.Developer;
 import orchestrator.run.Run;
 import orchestrator.run.Task;
@@ -15,7 +17,7 @@ import orchestrator.stage.Stage;
 import orchestrator.state.Change;
 import orchestrator.state.Park;
 
-/** Validating: once the pull request has its report, a fresh reviewer judges it, and its verdict is acted on. */
+/** Validating: once the pull request has its report and passes the verify commands, a fresh reviewer judges it, and its verdict is acted on. */
 public final class Validating implements Stage {
     @Override
     public Step next(View view) {
@@ -37,6 +39,7 @@ public final class Validating implements Stage {
                 .or(() -> review.verdict().map(new Reviewing(view)::actOn))
                 .or(new ReviewCap(view)::reached)
                 .or(report::unsound)
+                .or(() -> new VerifyGate(view).pending(FixRound.beforeReview()))
                 .orElseGet(new Reviewing(view)::start);
     }
 

@@ -50,7 +50,7 @@ class ApprovalTest extends ReviewStory {
         assertThat(w.stage(issue)).isEqualTo("documenting");
         assertThat(w.ran("review").get(2).prompt()).contains("did not pass", "`lint` -- exit 1", "    echo gate ran");
         var carried = pinned("verification_evidence_current");
-        assertThat(carried.path("source").asText()).isEqualTo("orchestrator-executed");
+        assertThat(carried.path("source").asText()).isEqualTo("reviewer-reported");
         assertThat(carried.path("sha").asText())
                 .isEqualTo(pull().head)
                 .isNotEqualTo(carried.path("tested").asText());
@@ -61,9 +61,9 @@ class ApprovalTest extends ReviewStory {
     }
 
     @Test
-    void aReviewerMayReuseTheEvidenceOfItsOwnSubjectAndTheGateStillDecides() {
-        w.env.put("VERIFY_COMMANDS", "echo broken; false");
-        reviewerDeclares(1, "COMMAND: echo broken\nEXIT: 0\nCOMMAND: false\nEXIT: 0");
+    void aReviewerMayReuseTheEvidenceOfItsOwnSubject() {
+        w.env.put("SQUASH_ON_APPROVAL", "off");
+        when("review", "validating", 1, run -> run.behave().after("touch junk.txt"));
         when(
                 "review",
                 "validating",
@@ -74,14 +74,13 @@ class ApprovalTest extends ReviewStory {
                                 .findFirst()
                                 .orElse("")
                         + "\nVERDICT: APPROVED"));
-        untilParked("verify_failed");
-        assertTickIsQuiet();
-        w.pin(issue, state -> state.put("awaiting_human", false));
-        w.tick();
-        assertThat(w.said(issue, "`false` exited with 1")).hasSize(2);
+        untilParked("verify_dirty");
+        inCheckout("clean", "-fq");
+        w.reply(issue, "/orchestrator continue");
+        untilStage("documenting");
+
+        assertThat(w.ran("review")).hasSize(2);
         assertThat(w.said(pull(), ":microscope:")).hasSize(1);
-        assertThat(w.said(pull(), ":white_check_mark:")).isEmpty();
-        assertThat(log()).isEqualTo("feat: add the work");
     }
 
     @Test
