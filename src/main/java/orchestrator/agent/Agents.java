@@ -16,9 +16,11 @@ import orchestrator.config.Backend;
 import orchestrator.config.Configuration;
 import orchestrator.config.Setting;
 import orchestrator.event.Event;
+import orchestrator.event.LiveEvent;
 import orchestrator.process.Child;
 import orchestrator.sandbox.Job;
 import orchestrator.sandbox.Sandbox;
+import orchestrator.text.Colours;
 import orchestrator.text.Disk;
 import orchestrator.text.JsonLines;
 import orchestrator.text.Text;
@@ -27,6 +29,7 @@ import orchestrator.text.Text;
 public final class Agents {
     private static final int MAX_LINE_BYTES = 8 << 20;
     private static final Duration LINGER = Duration.ofSeconds(5);
+    private static final Duration HEARD_EVERY = Duration.ofSeconds(10);
 
     private final Configuration configuration;
     private final Sandbox sandbox;
@@ -66,20 +69,25 @@ public final class Agents {
         long began = System.nanoTime();
         var lastOutput = new AtomicLong(began);
         var progress = new Progress(cli, soFar, began);
-        var recorder = Recorder.of(cli.request, configuration);
+        var recorder = Recorder.of(cli.request, configuration, listener);
+        var lastTold = new AtomicLong(began);
         var ended = sandbox.run(
                 job(cli),
                 output -> JsonLines.read(output, MAX_LINE_BYTES, line -> {
                     synchronized (cli) {
                         boolean wasClosed = cli.closed();
                         cli.read(line)
-                                .ifPresent(doing -> listener.accept(new Event.AgentActivity(
-                                        Text.head(secrets.redact(doing).strip(), 200))));
-                        recorder.ifPresent(record -> record.accept(line));
+                                .ifPresent(doing -> listener.accept(new Event.AgentActivity(Text.head(
+                                        secrets.redact(Colours.stripped(doing)).strip(), 200))));
+                        recorder.accept(line);
                         progress.tell();
                         // Chatter after the result must not keep a finished run alive.
                         if (!(wasClosed && cli.closed()) && !cli.reconnecting()) {
                             lastOutput.set(System.nanoTime());
+                            if (lastOutput.get() - lastTold.get() > HEARD_EVERY.toNanos()) {
+                                lastTold.set(lastOutput.get());
+                                listener.accept(new LiveEvent.AgentHeard());
+                            }
                         }
                     }
                 }),
@@ -93,8 +101,10 @@ public final class Agents {
                     }
                 });
         synchronized (cli) {
-            recorder.flatMap(record -> record.finish(cli.messages())).ifPresent(listener);
-            return outcome(cli, ended, Progress.secondsSince(began));
+            var outcome = outcome(cli, ended, Progress.secondsSince(began));
+            Causes.of(outcome, cli.request.spec()).ifPresent(listener);
+            recorder.finish(cli.messages()).ifPresent(listener);
+            return outcome;
         }
     }
 
@@ -112,7 +122,7 @@ public final class Agents {
         var secrets = configuration.secrets();
         boolean stopped = exit.cause() != Child.Cause.ITSELF;
         int status = stopped && cli.closed() ? 0 : exit.status();
-        var errors = secrets.redact(exit.errors());
+        var errors = secrets.redact(Colours.stripped(exit.errors()));
         var result = cli.result(stopped && !cli.closed() ? -1 : status, errors);
         var ending = result.ending();
         if (!cli.closed() && ending != Ending.OUT_OF_QUOTA) {

@@ -61,10 +61,13 @@ final class AgyRecorder extends Recorder {
         var type = Json.text(step.frame, "step_type");
         var tool = step.frame.path("tool_info");
         if (type.equals("agent_response") && !step.text.isEmpty()) {
-            put(
-                    id,
-                    List.of(move(
-                            Transcript.MoveKind.ASSISTANT_MESSAGE, "", "", Json.tree(step.text.toString()), null)));
+            var message =
+                    List.of(move(Transcript.MoveKind.ASSISTANT_MESSAGE, "", "", Json.tree(step.text.toString()), null));
+            if (state.equals("DONE")) {
+                put(id, message);
+            } else {
+                putUnfinished(id, message);
+            }
         } else if (type.equals("tool") && tool.isObject()) {
             var name = tool.path("name").asText(Json.text(step.frame, "tool_name"));
             var call = move(Transcript.MoveKind.TOOL_CALL, name, id, tool.path("parameters"), null);

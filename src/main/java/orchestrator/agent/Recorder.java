@@ -6,14 +6,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import orchestrator.config.Configuration;
 import orchestrator.config.Host;
 import orchestrator.config.LogPaths;
 import orchestrator.config.Secrets;
 import orchestrator.config.Setting;
+import orchestrator.event.Event;
+import orchestrator.event.LiveEvent;
 import orchestrator.event.Transcript;
 import orchestrator.event.Usage;
 import orchestrator.text.CanonicalJson;
+import orchestrator.text.Colours;
 import orchestrator.text.Json;
 import orchestrator.text.Text;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +42,8 @@ abstract class Recorder {
     final Host host;
     private final Secrets secrets;
     private final KeptSteps steps = new KeptSteps(BUDGET);
+    private final Map<String, Integer> told = new HashMap<>();
+    private Consumer<Event> listener = event -> {};
     private boolean broken;
 
     List<String> tools = List.of();
@@ -50,13 +56,11 @@ abstract class Recorder {
         secrets = configuration.secrets();
     }
 
-    /** Empty when nobody keeps what it would record. */
-    static Optional<Recorder> of(Request request, Configuration configuration) {
-        if (LogPaths.of(configuration.host()).trajectories().isEmpty()
-                && !configuration.settings().get(Setting.TRACK_SKILL_TRIGGERS)) {
-            return Optional.empty();
-        }
-        return Optional.of(Descriptor.of(request.spec()).recorder().apply(request, configuration));
+    /** The listener hears each step once, as it comes. */
+    static Recorder of(Request request, Configuration configuration, Consumer<Event> listener) {
+        var recorder = Descriptor.of(request.spec()).recorder().apply(request, configuration);
+        recorder.listener = listener;
+        return recorder;
     }
 
     abstract void read(JsonNode frame);
@@ -82,9 +86,12 @@ abstract class Recorder {
         }
     }
 
+    /** Empty when nobody keeps it. */
     final Optional<Transcript> finish(Map<String, Usage.Part> messages) {
+        boolean wanted =
+                LogPaths.of(host).trajectories().isPresent() || host.settings().get(Setting.TRACK_SKILL_TRIGGERS);
         try {
-            return broken ? Optional.empty() : Optional.of(transcript(messages));
+            return broken || !wanted ? Optional.empty() : Optional.of(transcript(messages));
         } catch (RuntimeException e) {
             giveUp(e);
             return Optional.empty();
@@ -93,6 +100,16 @@ abstract class Recorder {
 
     /** Steps under a key that was used before take the earlier ones' place. */
     final void put(String key, List<Transcript.Move> moves) {
+        putUnfinished(key, moves);
+        moves.stream()
+                .skip(told.getOrDefault(key, 0))
+                .map(LiveEvent.AgentStep::new)
+                .forEach(listener);
+        told.merge(key, moves.size(), Math::max);
+    }
+
+    /** The same for a text that is still growing, and may end in half a secret. Nobody hears of it yet. */
+    final void putUnfinished(String key, List<Transcript.Move> moves) {
         steps.put(key, moves);
     }
 
@@ -156,7 +173,7 @@ abstract class Recorder {
 
     /** Redacted first, so that no cut leaves half a secret. */
     private String kept(String text) {
-        var safe = secrets.redact(text);
+        var safe = safe(text);
         int over = Text.length(safe) - MAX_TEXT;
         return over <= 0
                 ? safe
@@ -176,7 +193,12 @@ abstract class Recorder {
                     .createArrayNode()
                     .addAll(node.valueStream().map(this::redacted).toList());
         }
-        return node.isTextual() ? Json.tree(secrets.redact(node.textValue())) : node;
+        return node.isTextual() ? Json.tree(safe(node.textValue())) : node;
+    }
+
+    /** Colour codes go first, since grep puts them in the middle of a secret. */
+    private String safe(String text) {
+        return secrets.redact(Colours.stripped(text));
     }
 
     private void giveUp(RuntimeException e) {

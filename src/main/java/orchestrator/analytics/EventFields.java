@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import orchestrator.event.Cost;
 import orchestrator.event.Event;
+import orchestrator.event.RunFailure;
 import orchestrator.event.Transcript;
 import orchestrator.event.Usage;
 import orchestrator.text.Json;
@@ -67,14 +68,28 @@ final class EventFields {
         return fields;
     }
 
+    /** A trajectory with no prompt, steps or answer. */
+    static ObjectNode outline(Event.AgentExit exit) {
+        return ending(exit).put("backend", exit.run().backend()).set("run_usage", usage(exit));
+    }
+
+    static ObjectNode failed(ObjectNode trajectory, @Nullable RunFailure failure) {
+        return failure == null
+                ? trajectory
+                : trajectory
+                        .put("failure", failure.cause())
+                        .put("failure_message", failure.message())
+                        .put("stderr", failure.stderr());
+    }
+
     static ObjectNode trajectory(Event.AgentExit exit, Transcript told, Prices prices) {
-        var fields = ending(exit).put("backend", exit.run().backend());
+        var fields = outline(exit);
         set(fields, "user_input", told.prompt());
         set(fields, "system_prompt", told.systemPrompt());
         set(fields, "tools", told.tools());
         set(fields, "skills_triggered", told.skills().loads().keySet());
         set(fields, "skills_available", told.skills().available());
-        set(fields, "run_usage", usage(exit));
+
         set(
                 fields,
                 "turns",

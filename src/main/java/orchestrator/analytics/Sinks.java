@@ -1,7 +1,10 @@
 package orchestrator.analytics;
 
 import java.time.Clock;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import orchestrator.config.Configuration;
 import orchestrator.config.LogPaths;
 import orchestrator.config.Setting;
@@ -15,22 +18,29 @@ import org.slf4j.LoggerFactory;
 public final class Sinks implements Events {
     private static final Logger LOG = LoggerFactory.getLogger(Sinks.class);
 
-    private final Clock clock;
     private final Optional<Board> board;
-    private final EventFiles files;
-    private final Optional<Retention> retention;
+    private final List<Events> listeners = new ArrayList<>();
 
     public Sinks(Configuration configuration, Clock clock) {
         this(configuration, clock, Optional.of(new Board(configuration.stateDir(), clock)));
     }
 
     private Sinks(Configuration configuration, Clock clock, Optional<Board> board) {
-        this.clock = clock;
+
         this.board = board;
-        files = new EventFiles(configuration.host(), (file, record) -> file.append(CanonicalJson.spaced(record)));
-        retention = LogPaths.of(configuration.host())
-                .analytics()
-                .map(path -> new Retention(path, configuration.settings().get(Setting.ANALYTICS_RETENTION_DAYS)));
+        var files = new EventFiles(configuration.host(), (file, record) -> file.append(CanonicalJson.spaced(record)));
+        listeners.add((origin, event) -> files.write(clock.instant(), origin, event));
+        board.ifPresent(live ->
+                listeners.addAll(List.of(live, new Health(configuration, clock), new StepLogs(configuration, clock))));
+        Stream.concat(
+                        LogPaths.of(configuration.host()).analytics().stream(),
+                        EventFiles.failures(configuration.host()).stream())
+                .map(path -> new Retention(path, configuration.settings().get(Setting.ANALYTICS_RETENTION_DAYS)))
+                .forEach(old -> listeners.add((origin, event) -> {
+                    if (event instanceof Event.Ticked) {
+                        old.pruneIfDue(clock.instant());
+                    }
+                }));
     }
 
     /** For a process that does not poll, and that status must not take for a daemon. */
@@ -45,14 +55,12 @@ public final class Sinks implements Events {
 
     @Override
     public void emit(Origin origin, Event event) {
-        try {
-            board.ifPresent(live -> live.emit(origin, event));
-            files.write(clock.instant(), origin, event);
-            if (event instanceof Event.Ticked) {
-                retention.ifPresent(old -> old.pruneIfDue(clock.instant()));
+        for (var listener : listeners) {
+            try {
+                listener.emit(origin, event);
+            } catch (RuntimeException e) {
+                LOG.warn("{}: {} was not recorded in full: {}", origin.repo(), EventFields.name(event), e.toString());
             }
-        } catch (RuntimeException e) {
-            LOG.warn("{}: {} was not recorded in full: {}", origin.repo(), EventFields.name(event), e.toString());
         }
     }
 }

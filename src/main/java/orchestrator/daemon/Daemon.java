@@ -46,7 +46,7 @@ public final class Daemon {
         admission = new Admission(
                 configuration.targets(),
                 connect,
-                (target, connection) -> new Poller(target, connection, workflow, slots));
+                (target, connection) -> new Poller(target, connection, workflow, slots, services.events()));
     }
 
     /** One tick of every repository. Returns when all their passes have ended. */

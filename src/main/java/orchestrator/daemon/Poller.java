@@ -18,6 +18,7 @@ import orchestrator.config.Target;
 import orchestrator.daemon.intake.LabelBootstrap;
 import orchestrator.daemon.intake.Scope;
 import orchestrator.engine.Project;
+import orchestrator.event.Events;
 import orchestrator.github.Issue;
 import orchestrator.github.Refused;
 import orchestrator.process.Stopping;
@@ -43,17 +44,19 @@ final class Poller {
     private final Supplier<Project> connection;
     private final Workflow workflow;
     private final Slots slots;
+    private final HealthReport health;
     private final Duration tickInterval;
     private volatile @Nullable Connected connected;
 
     /** The warnings of this tick, so that an outage is logged once a tick and not at every watch. */
     private final Set<String> warned = ConcurrentHashMap.newKeySet();
 
-    Poller(Target target, Supplier<Project> connection, Workflow workflow, Slots slots) {
+    Poller(Target target, Supplier<Project> connection, Workflow workflow, Slots slots, Events events) {
         this.target = target;
         this.connection = connection;
         this.workflow = workflow;
         this.slots = slots;
+        health = new HealthReport(target, events);
         tickInterval = target.settings().get(Setting.POLL_INTERVAL);
     }
 
@@ -69,7 +72,7 @@ final class Poller {
 
     /** One tick: every issue gets its step. */
     void once() {
-        attempt(() -> start(true));
+        attempt(() -> health.asking(false, () -> start(true)));
         Optional.ofNullable(connected).ifPresent(parts -> {
             parts.scheduler.awaitIdle(FOREVER);
             recordCloses(parts);
@@ -80,7 +83,8 @@ final class Poller {
     /** Ticks and watches until the thread is interrupted. */
     void poll() {
         var watch = new AtomicReference<Watch>();
-        for (int failures = 0; !attempt(() -> watch.set(start(false))); failures++) {
+        health.starting();
+        for (int failures = 0; !attempt(() -> health.asking(true, () -> watch.set(start(false)))); failures++) {
             Threads.sleep(Collections.min(List.of(Duration.ofSeconds(1L << Math.min(8, failures)), tickInterval)));
             warned.clear();
         }
@@ -120,7 +124,7 @@ final class Poller {
         var labels = LabelBootstrap.run(project, scope.tracker());
         var scheduler = new Scheduler(
                 target,
-                (number, turn) -> workflow.pass(project, scope, number, turn),
+                (number, turn) -> health.passing(number, () -> workflow.pass(project, scope, number, turn)),
                 slots,
                 project.services().clock(),
                 once);
@@ -139,7 +143,7 @@ final class Poller {
                     .plusMillis(1));
             long due = (System.nanoTime() - began) / tickInterval.toNanos();
             if (due > lastDue || !github.pacing().scarce()) {
-                attempt(watch::ask);
+                attempt(() -> health.asking(true, watch::ask));
                 recordCloses(parts);
             }
             if (due > lastDue) {

@@ -1,5 +1,7 @@
 package orchestrator.event;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.List;
 import java.util.Map;
@@ -34,7 +36,17 @@ public record Transcript(
         TOOL_RESULT,
         ASSISTANT_MESSAGE,
         USER_MESSAGE,
-        UNSUPPORTED_ITEM
+        UNSUPPORTED_ITEM;
+
+        /** What a step of this kind is called, given its tool's name. */
+        public String label(@Nullable String name) {
+            return switch (this) {
+                case ASSISTANT_MESSAGE -> "Agent";
+                case USER_MESSAGE -> "User";
+                case TOOL_RESULT -> "Result";
+                case TOOL_CALL, UNSUPPORTED_ITEM -> requireNonNullElse(name, "Tool");
+            };
+        }
     }
 
     /** One step of the run. */

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.ByteArrayOutputStream;
 import java.util.regex.Pattern;
 import orchestrator.process.Tail;
+import orchestrator.text.Colours;
 
 /**
  * Reads the log of an Actions job, of any length, and keeps what leads up to its last error. Pages of clean-up follow
@@ -13,8 +14,7 @@ import orchestrator.process.Tail;
 final class JobLog {
     private static final int MAX_LINE_BYTES = 16 * 1024;
     private static final int LINES_AFTER_ERROR = 5;
-    private static final Pattern TIME_OR_COLOUR =
-            Pattern.compile("^\uFEFF?\\d{4}-\\d\\d-\\d\\dT[\\d:.]+Z ?|\\e\\[[\\d;]*[A-Za-z]|\\r$");
+    private static final Pattern TIME_OR_RETURN = Pattern.compile("^\uFEFF?\\d{4}-\\d\\d-\\d\\dT[\\d:.]+Z ?|\\r$");
 
     private final ByteArrayOutputStream line = new ByteArrayOutputStream();
     private final Tail upToError = new Tail();
@@ -43,7 +43,8 @@ final class JobLog {
     }
 
     private void endLine(String ending) {
-        var text = TIME_OR_COLOUR.matcher(line.toString(UTF_8)).replaceAll("");
+        var text =
+                TIME_OR_RETURN.matcher(Colours.stripped(line.toString(UTF_8))).replaceAll("");
         line.reset();
         if (text.startsWith("##[error]")) {
             append(upToError, sinceError.text());
