@@ -1,8 +1,10 @@
 package orchestrator.config;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import java.math.BigDecimal;
+import java.net.InetSocketAddress;
 import java.net.URI;
 import java.time.Duration;
 import java.time.ZoneId;
@@ -11,6 +13,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import orchestrator.text.Text;
 
 /**
@@ -29,6 +32,11 @@ public record Kind<T>(String allowed, Function<String, T> parser) {
             whole("a whole number of seconds, 1 or more", 1).map(Duration::ofSeconds);
     static final Kind<Duration> SECONDS_OR_ZERO =
             whole("a whole number of seconds, 0 or more", 0).map(Duration::ofSeconds);
+    static final Kind<Duration> FIVE_SECONDS_OR_MORE =
+            whole("a whole number of seconds, 5 or more", 5).map(Duration::ofSeconds);
+    static final Kind<String> SHORT_NAME = new Kind<>("up to 64 letters, digits and . _ - @", Kind::shortName);
+    static final Kind<InetSocketAddress> LISTENING =
+            new Kind<>("a port, or an address and a port such as 0.0.0.0:9464", Kind::listening);
     static final Kind<Boolean> SWITCH = new Kind<>("on or off (also true, yes, 1; false, no, 0)", Kind::onOrOff);
     static final Kind<List<String>> NAMES = new Kind<>("names separated by commas", Kind::names);
     static final Kind<List<String>> LOGINS = new Kind<>("GitHub logins separated by commas", Kind::logins);
@@ -105,6 +113,20 @@ public record Kind<T>(String allowed, Function<String, T> parser) {
                 .toList();
         require(logins.stream().allMatch(login -> login.matches("[\\w.-]+(/[\\w.-]+|\\[bot])?")));
         return logins;
+    }
+
+    private static String shortName(String text) {
+        require(text.matches("[\\w.@-]{0,64}"));
+        return text;
+    }
+
+    /** A port alone is on loopback. As in Prometheus's own flags, one after a bare colon is on every address. */
+    private static InetSocketAddress listening(String text) {
+        var parts = Pattern.compile("(?i)(?:http://)?(?:(\\[[\\p{XDigit}:.]+]|[\\w.-]*):)?(\\d{1,5})/?")
+                .matcher(text);
+        require(parts.matches());
+        var host = requireNonNullElse(parts.group(1), "127.0.0.1");
+        return InetSocketAddress.createUnresolved(host.isEmpty() ? "0.0.0.0" : host, Integer.parseInt(parts.group(2)));
     }
 
     private static String appId(String text) {

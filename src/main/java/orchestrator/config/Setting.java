@@ -1,6 +1,7 @@
 package orchestrator.config;
 
 import java.math.BigDecimal;
+import java.net.InetSocketAddress;
 import java.net.URI;
 import java.time.Duration;
 import java.time.ZoneId;
@@ -123,6 +124,17 @@ public record Setting<T>(String name, String fallback, Kind<T> kind, boolean per
     public static final Setting<Boolean> TRACK_SKILL_TRIGGERS = host("TRACK_SKILL_TRIGGERS", "off", Kind.SWITCH);
     public static final Setting<String> ANALYTICS_DB_URL = host("ANALYTICS_DB_URL", "", Kind.TEXT);
     public static final Setting<String> DASHBOARD_PASSWORD = host("DASHBOARD_PASSWORD", "", Kind.TEXT);
+
+    public static final Setting<String> CLUSTER_DB_URL = host("CLUSTER_DB_URL", "", Kind.TEXT);
+    public static final Setting<String> CLUSTER_HOST_NAME = host("CLUSTER_HOST_NAME", "", Kind.SHORT_NAME);
+    public static final Setting<String> CLUSTER_AGENT_ACCOUNT =
+            host("CLUSTER_AGENT_ACCOUNT", "shared", Kind.SHORT_NAME);
+    public static final Setting<Duration> CLUSTER_TAKEOVER_SECONDS =
+            host("CLUSTER_TAKEOVER_SECONDS", "50", Kind.FIVE_SECONDS_OR_MORE);
+    public static final Setting<Duration> CLUSTER_RETURN_SECONDS =
+            host("CLUSTER_RETURN_SECONDS", "600", Kind.SECONDS_OR_ZERO);
+    public static final Setting<Optional<InetSocketAddress>> METRICS_ADDRESS =
+            host("METRICS_ADDRESS", "", Kind.LISTENING.optional());
 
     /** Which of the trusted authors' issues are started with no command and no label. */
     public enum Pickups {

@@ -56,6 +56,11 @@ final class Retries {
 
     void failed(LiveIssue issue, Throwable failure) {
         var name = slug + "#" + issue.number;
+        if (failure instanceof Claims.Elsewhere) {
+            // Its owner sees what we have seen, a close included.
+            issue.completed();
+            return;
+        }
         if (failure instanceof Claims.Taken) {
             LOG.debug("{}: {}", name, failure.getMessage());
         } else if (Poller.mayPass(failure)) {

@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ExecutorService;
@@ -21,6 +22,7 @@ import orchestrator.config.Setting;
 import orchestrator.config.Target;
 import orchestrator.daemon.PassQueue.Lane;
 import orchestrator.engine.Claims;
+import orchestrator.engine.Peers;
 import orchestrator.engine.Resting;
 import orchestrator.engine.Turn;
 import orchestrator.github.Issue;
@@ -43,6 +45,7 @@ final class Scheduler {
     private final PassQueue queue = new PassQueue();
     private final Map<Integer, Running> running = new HashMap<>();
     private boolean admitting = true;
+    private volatile Peers peers = Peers.NONE;
 
     /** One pass, and what has happened since it began. */
     private final class Running implements Turn {
@@ -90,7 +93,14 @@ final class Scheduler {
                     throw new NoSlot();
                 }
             }
-            return () -> slots.release(issue.number);
+            if (!peers.takeSlot(issue.number)) {
+                slots.refused(issue.number, urgency);
+                throw new NoSlot();
+            }
+            return () -> {
+                peers.releaseSlot(issue.number);
+                slots.release(issue.number);
+            };
         }
 
         @Override
@@ -107,6 +117,34 @@ final class Scheduler {
         this.slots = new SlotWaits(slots.share(target.parallelLimit()), this, number -> enqueue(number, Lane.SLOT));
         retries = new Retries(target.slug(), clock, once, number -> enqueue(number, Lane.BACKLOG));
         this.once = once;
+    }
+
+    /** Shares the repository's slots with other hosts, and gives what they need to know and tell. */
+    Peers.Listener sharedWith(Peers others) {
+        peers = others;
+        return new Peers.Listener() {
+            @Override
+            public Optional<Peers.Place> firstWaiting() {
+                return slots.share().firstWaiting();
+            }
+
+            @Override
+            public void slotsElsewhere(int count) {
+                slots.share().takenElsewhere(count);
+            }
+
+            @Override
+            public void available(int issue) {
+                if (!once) {
+                    enqueue(issue, Lane.BACKLOG);
+                }
+            }
+
+            @Override
+            public void resumed() {
+                retryNow();
+            }
+        };
     }
 
     /** Gives the issue a pass ahead of any backlog. */

@@ -26,7 +26,7 @@ final class SlotWaits {
     /** For each running pass: whether, if it ends for want of a slot, it may go on at once. */
     private final Map<Integer, Boolean> ready = new HashMap<>();
 
-    /** The lock is the scheduler's, which holds it around every call but {@link #release}. */
+    /** The lock is the scheduler's, which holds it around every call but those that say otherwise. */
     SlotWaits(Slots.Share slots, Object lock, IntConsumer wake) {
         this.slots = slots;
         this.lock = lock;
@@ -55,6 +55,15 @@ final class SlotWaits {
     /** This may wake another repository's issue, so no lock may be held. */
     void release(int issue) {
         slots.release(issue);
+    }
+
+    /** Queues the issue again, since other hosts have the slot that it was given. No lock may be held. */
+    void refused(int issue, Turn.Urgency urgency) {
+        slots.refused(issue, urgency, () -> setAside(issue));
+    }
+
+    Slots.Share share() {
+        return slots;
     }
 
     /** True when the pass ended for want of a slot, and need wait no longer. */

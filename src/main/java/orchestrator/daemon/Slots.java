@@ -9,6 +9,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
+import orchestrator.engine.Peers;
 import orchestrator.engine.Turn;
 
 /**
@@ -34,6 +36,27 @@ public final class Slots {
         return share;
     }
 
+    /** Sets aside whatever slots the change has freed. Wakes run with no lock held. */
+    private void change(Runnable change) {
+        List<Waiter> woken;
+        synchronized (this) {
+            change.run();
+            woken = Stream.generate(this::serveNext)
+                    .takeWhile(Optional::isPresent)
+                    .map(Optional::get)
+                    .toList();
+        }
+        woken.forEach(waiter -> waiter.wake.run());
+    }
+
+    private Optional<Waiter> serveNext() {
+        return shares.stream()
+                .filter(share -> !share.queue.isEmpty() && share.hasRoom())
+                .min(Comparator.<Share, Turn.Urgency>comparing(share -> share.queue.first().urgency)
+                        .thenComparing(share -> share.lastServed))
+                .map(Share::serveFirst);
+    }
+
     /** One repository's holders and waiters. */
     final class Share {
         private final int limit;
@@ -42,6 +65,9 @@ public final class Slots {
         private final TreeSet<Waiter> queue =
                 new TreeSet<>(Comparator.comparing(Waiter::urgency).thenComparing(Waiter::issue));
         private long lastServed;
+
+        /** How many of the repository's slots are other hosts'. */
+        private int elsewhere;
 
         private Share(int limit) {
             this.limit = limit;
@@ -58,29 +84,45 @@ public final class Slots {
                     give(issue);
                     return true;
                 }
-                var waiter = new Waiter(issue, urgency, wake);
-                waiters.put(issue, waiter);
-                queue.add(waiter);
+                join(new Waiter(issue, urgency, wake));
                 return false;
             }
         }
 
-        /** Gives up the issue's slot or its place in the queue, whichever it has. Wakes run with no lock held. */
+        /** Gives up the issue's slot or its place in the queue, whichever it has. */
         void release(int issue) {
-            Optional<Waiter> next;
-            synchronized (Slots.this) {
+            change(() -> {
                 leaveQueue(issue);
-                if (!holders.remove(issue)) {
-                    return;
-                }
-                taken--;
-                next = shares.stream()
-                        .filter(share -> !share.queue.isEmpty() && share.hasRoom())
-                        .min(Comparator.<Share, Turn.Urgency>comparing(share -> share.queue.first().urgency)
-                                .thenComparing(share -> share.lastServed))
-                        .map(Share::serveFirst);
+                taken -= holders.remove(issue) ? 1 : 0;
+            });
+        }
+
+        /** The other hosts had the repository's last slot, so the issue gives its own back and is queued. */
+        void refused(int issue, Turn.Urgency urgency, Runnable wake) {
+            change(() -> {
+                taken -= holders.remove(issue) ? 1 : 0;
+                elsewhere = Math.max(elsewhere, limit - holders.size());
+                join(new Waiter(issue, urgency, wake));
+            });
+        }
+
+        void takenElsewhere(int count) {
+            change(() -> elsewhere = count);
+        }
+
+        /** The first in the queue, if this host has room for it. */
+        Optional<Peers.Place> firstWaiting() {
+            synchronized (Slots.this) {
+                return queue.stream()
+                        .findFirst()
+                        .filter(first -> taken < globalLimit)
+                        .map(first -> new Peers.Place(first.urgency, first.issue));
             }
-            next.ifPresent(waiter -> waiter.wake.run());
+        }
+
+        private void join(Waiter waiter) {
+            waiters.put(waiter.issue, waiter);
+            queue.add(waiter);
         }
 
         private Waiter serveFirst() {
@@ -101,7 +143,7 @@ public final class Slots {
         }
 
         private boolean hasRoom() {
-            return taken < globalLimit && holders.size() < limit;
+            return taken < globalLimit && holders.size() + elsewhere < limit;
         }
     }
 }

@@ -110,6 +110,10 @@ public final class Clone {
         return new Worktree(this, worktrees.resolve(name), branch);
     }
 
+    Path worktrees() {
+        return worktrees;
+    }
+
     Target target() {
         return target;
     }

@@ -44,6 +44,8 @@ public final class Remote {
     private final Object baseLock = new Object();
     private volatile Listener listener = (branch, from, to) -> {};
 
+    private volatile Runnable beforePush = () -> {};
+
     Remote(Clone clone, Target target, Git bare, Secrets secrets) {
         this.secrets = secrets;
         this.clone = clone;
@@ -55,6 +57,11 @@ public final class Remote {
 
     public void reportPushesTo(Listener newListener) {
         listener = newListener;
+    }
+
+    /** The check is the last thing before each push, and throws to prevent it. */
+    public void askBeforePushing(Runnable check) {
+        beforePush = check;
     }
 
     /** Makes sure that the clone has a branch's tip, as GitHub named it. Costs no process when it has. */
@@ -128,6 +135,7 @@ public final class Remote {
         if (commit.isEmpty()) {
             return send(ref, commit, lease);
         }
+        beforePush.run();
         var published = Stream.concat(trackedBase().stream(), Stream.of(lease))
                 .filter(clone.history()::has)
                 .toList();
@@ -137,6 +145,7 @@ public final class Remote {
     }
 
     private Push send(String ref, String commit, String lease) {
+        beforePush.run();
         var result = clone.inScratchRepository(git -> server.run(
                 git,
                 "push",

@@ -91,6 +91,11 @@ public final class Worktree implements Checkout {
         new PrivateGit(clone, path).discard();
     }
 
+    /** Moves the folder out of the way, whole, and gives its new place. */
+    Path setAside() {
+        return registration().setAside();
+    }
+
     /** Removes the folder, and its local branch unless a person has that checked out. */
     public void removeWithBranch() {
         remove();

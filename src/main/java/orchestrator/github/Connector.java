@@ -67,6 +67,7 @@ public final class Connector implements GitHubConnector {
 
     private volatile Pacing pacing;
     private volatile @Nullable Owner owner;
+    private volatile OtherHosts others = OtherHosts.NONE;
 
     public Connector(URI api, Credential token, Clock clock) {
         this(api, token, clock, Network.DIRECT);
@@ -90,6 +91,11 @@ public final class Connector implements GitHubConnector {
     /** A connector for another repository's token. The two share one cache, and one rate limit while their tokens are equal. */
     public Connector with(Credential other) {
         return new Connector(api, other, clock, http, cache, pacings);
+    }
+
+    Connector sharedWith(OtherHosts hosts) {
+        others = hosts;
+        return this;
     }
 
     /** The limits of the token that was last used. */
@@ -277,11 +283,23 @@ public final class Connector implements GitHubConnector {
         if (!value.isEmpty()) {
             request.header("Authorization", "Bearer " + value);
         }
-        var response = pacingOf(token.rateLimitKey(value)).send(method, () -> http.send(request.build()));
+        var response = pacingOf(token.rateLimitKey(value))
+                .sharedWith(others, spender(value))
+                .send(method, method.equals("GET") ? () -> {} : others::beforeWrite, () -> http.send(request.build()));
         if (response.statusCode() == 401) {
             throw new Unauthorized(said(method, uri, 401, Json.parse(response.body())));
         }
         return response;
+    }
+
+    /** An App has budgets for each installation, and a person one for all their tokens. */
+    private String spender(String value) {
+        var known = owner;
+        return known == null
+                ? ""
+                : known.account.bot() && !token.rateLimitKey(value).equals(value)
+                        ? token.rateLimitKey(value)
+                        : known.account.login();
     }
 
     private Pacing pacingOf(String key) {

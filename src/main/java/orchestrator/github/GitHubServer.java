@@ -59,8 +59,12 @@ public final class GitHubServer {
 
     /** The predicate says whether a comment's text is an issue's pinned state. */
     public GitHubRepository repository(Target target, Predicate<String> pinned) {
+        return repository(target, pinned, OtherHosts.NONE);
+    }
+
+    public GitHubRepository repository(Target target, Predicate<String> pinned, OtherHosts others) {
         return new GitHubRepository(
-                connectors.computeIfAbsent(target.token(), unsigned::with),
+                connectors.computeIfAbsent(target.token(), unsigned::with).sharedWith(others),
                 target.slug(),
                 new FormerAccounts(target.settings().get(Setting.FORMER_LOGIN), pinned));
     }

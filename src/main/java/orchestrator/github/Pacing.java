@@ -33,14 +33,20 @@ public final class Pacing {
 
     private static final Pattern LIMITED = Pattern.compile("(?i)rate limit|abuse detection|submitted too quickly");
 
+    private static final List<OtherHosts.Allowance> CREATIONS = List.of(
+            new OtherHosts.Allowance(75, Duration.ofMinutes(1)), new OtherHosts.Allowance(480, Duration.ofHours(1)));
+
     /** GitHub allows a hundred requests at once. */
     private final Semaphore underWay = new Semaphore(90, true);
 
     private final Clock clock;
     private final boolean budgeted;
     private final Budget points = new Budget(850, Duration.ofMinutes(1));
-    private final List<Budget> creations =
-            List.of(new Budget(75, Duration.ofMinutes(1)), new Budget(480, Duration.ofHours(1)));
+    private final List<Budget> creations = CREATIONS.stream()
+            .map(allowed -> new Budget(allowed.units(), allowed.span()))
+            .toList();
+    private volatile OtherHosts others = OtherHosts.NONE;
+    private volatile String account = "";
     private Instant pausedUntil = Instant.EPOCH;
     private int refusalsInARow;
     private Event.@Nullable Quota quota;
@@ -48,6 +54,13 @@ public final class Pacing {
     Pacing(Clock clock, URI api) {
         this.clock = clock;
         budgeted = "api.github.com".equalsIgnoreCase(api.getHost());
+    }
+
+    /** GitHub's budgets are an account's, whichever host and token spend them. */
+    Pacing sharedWith(OtherHosts hosts, String spender) {
+        others = hosts;
+        account = spender;
+        return this;
     }
 
     public synchronized Optional<Event.Quota> quota() {
@@ -70,11 +83,12 @@ public final class Pacing {
         var now = clock.instant();
         return scarce()
                 || creations.stream()
-                        .anyMatch(budget -> budget.freeAt(budget.units / 2, now).isAfter(now));
+                        .anyMatch(budget -> budget.freeAt(budget.units - budget.units / 2 / others.sharing(), now)
+                                .isAfter(now));
     }
 
     /** Sends the request when the limits allow it. Throws RateLimited when they don't soon, or when GitHub says so. */
-    HttpResponse<byte[]> send(String method, Supplier<HttpResponse<byte[]>> request) {
+    HttpResponse<byte[]> send(String method, Runnable lastCheck, Supplier<HttpResponse<byte[]>> request) {
         try {
             underWay.acquire();
         } catch (InterruptedException e) {
@@ -83,6 +97,7 @@ public final class Pacing {
         boolean inDoubt = false;
         try {
             admit(method);
+            lastCheck.run();
             inDoubt = true;
             var response = request.get();
             inDoubt = response.statusCode() >= 500;
@@ -98,7 +113,16 @@ public final class Pacing {
 
     /** Waits out a short pause, and throws for a long one so that no thread is tied up. */
     void admit(String method) {
-        for (var at = spend(method); at.isPresent(); at = spend(method)) {
+        waitFor(() -> spend(method));
+        if (budgeted && method.equals("POST")) {
+            waitFor(() -> Optional.of(others.reserveCreation(account, CREATIONS))
+                    .filter(wait -> !wait.isZero())
+                    .map(clock.instant()::plus));
+        }
+    }
+
+    private void waitFor(Supplier<Optional<Instant>> turn) {
+        for (var at = turn.get(); at.isPresent(); at = turn.get()) {
             var wait = Duration.between(clock.instant(), at.get());
             if (wait.compareTo(LONGEST_WAIT) > 0) {
                 throw new RateLimited(at.get());
@@ -145,7 +169,8 @@ public final class Pacing {
         var now = clock.instant();
         var shares = new HashMap<Budget, Integer>();
         if (budgeted) {
-            shares.put(points, method.equals("GET") ? 1 : 5);
+            // Reads are too many to count in a database, so each host gets an equal part of the points.
+            shares.put(points, Math.min(points.units, (method.equals("GET") ? 1 : 5) * others.sharing()));
             creations.stream().filter(budget -> method.equals("POST")).forEach(budget -> shares.put(budget, 1));
         }
         var at = Stream.concat(

@@ -13,7 +13,17 @@ public final class Supervisor {
     private static final ExecutorService SPAWNER = Executors.newSingleThreadExecutor(Threads.named("spawner"));
 
     private final Set<Child> running = ConcurrentHashMap.newKeySet();
+    private final Permit permit;
     private volatile boolean stopping;
+
+    public Supervisor() {
+        this(Permit.ALWAYS);
+    }
+
+    /** While the permit is withdrawn, children are stopped as for a shutdown. */
+    public Supervisor(Permit permit) {
+        this.permit = permit;
+    }
 
     /**
      * Runs the command until it exits, runs out of time, or the watcher says that it should be stopped.
@@ -34,8 +44,8 @@ public final class Supervisor {
             return started;
         }));
         try {
-            var exit = child.supervise(command, output, () -> stopping || overdue.getAsBoolean());
-            return stopping ? exit.interrupted() : exit;
+            var exit = child.supervise(command, output, () -> stopping || permit.withdrawn() || overdue.getAsBoolean());
+            return stopping || (permit.withdrawn() && exit.cause() != Child.Cause.ITSELF) ? exit.interrupted() : exit;
         } finally {
             running.remove(child);
         }
@@ -46,11 +56,12 @@ public final class Supervisor {
         stopping = true;
     }
 
-    /** Throws Stopping once shutdown has begun. */
+    /** Throws Stopping once shutdown has begun, and Unavailable without the permit. */
     public void checkRunning() {
         if (stopping) {
             throw new Stopping();
         }
+        permit.require();
     }
 
     public void kill() {

@@ -16,6 +16,7 @@ import orchestrator.config.Confinement;
 import orchestrator.config.Setting;
 import orchestrator.process.Child;
 import orchestrator.process.Command;
+import orchestrator.process.Permit;
 import orchestrator.process.Supervisor;
 import orchestrator.text.Disk;
 
@@ -23,7 +24,7 @@ import orchestrator.text.Disk;
 public final class Sandbox {
     private final Configuration configuration;
     private final List<Path> alsoHidden;
-    private final Supervisor supervisor = new Supervisor();
+    private final Supervisor supervisor;
 
     /**
      * How a job ended.
@@ -33,6 +34,11 @@ public final class Sandbox {
     public record Ended(Child.Exit exit, String refusals) {}
 
     public Sandbox(Configuration configuration, List<Path> alsoHidden) {
+        this(configuration, alsoHidden, Permit.ALWAYS);
+    }
+
+    public Sandbox(Configuration configuration, List<Path> alsoHidden, Permit permit) {
+        supervisor = new Supervisor(permit);
         this.configuration = configuration;
         this.alsoHidden = alsoHidden;
     }
@@ -76,7 +82,7 @@ public final class Sandbox {
         supervisor.stop();
     }
 
-    /** Throws Stopping once shutdown has begun. */
+    /** Throws Stopping once shutdown has begun, and Unavailable without the permit. */
     public void checkRunning() {
         supervisor.checkRunning();
     }

@@ -4,17 +4,25 @@ import static java.util.stream.Collectors.joining;
 
 import orchestrator.engine.Effect;
 import orchestrator.engine.Pass;
+import orchestrator.engine.Peers;
 import orchestrator.process.FileLock;
 import orchestrator.process.Unavailable;
 import orchestrator.split.SplitLedger;
 import orchestrator.state.Markers;
 import orchestrator.text.Text;
 
-/** Says once that a close has cancelled the cycle. Polls and passes, of any daemon on this host, take turns at that. */
+/** Says once that a close has cancelled the cycle. Polls and passes, of any daemon and host, take turns at that. */
 public record NoteClose() implements Effect {
     @Override
     public void perform(Pass pass) {
-        Cycle.of(pass).ifPresent(cycle -> tell(pass, cycle));
+        Cycle.of(pass)
+                .ifPresent(cycle -> pass.project()
+                        .claims()
+                        .peers()
+                        .exclusively(Peers.Purpose.CLOSE_NOTICE, pass.number(), () -> {
+                            tell(pass, cycle);
+                            return true;
+                        }));
     }
 
     private static void tell(Pass pass, Cycle cycle) {

@@ -64,9 +64,16 @@ public final class Libpq {
             "PGSERVICE");
 
     private final Map<String, String> values = new HashMap<>();
+    private final String source;
 
     /** Throws BadSettings when the text is neither form. */
     public Libpq(String text, Map<String, String> environment) {
+        this(text, environment, "ANALYTICS_DB_URL or --db-url");
+    }
+
+    /** The source is what messages call the place where the text was given. */
+    public Libpq(String text, Map<String, String> environment, String source) {
+        this.source = source;
         require(text.length() <= MAX_LENGTH, "is longer than " + MAX_LENGTH + " characters");
         var url = URL.matcher(text.strip());
         if (url.matches()) {
@@ -84,7 +91,13 @@ public final class Libpq {
     }
 
     public Connection connect() throws SQLException {
+        return connect(Map.of());
+    }
+
+    /** With the driver's own options, for whatever the address leaves open. */
+    public Connection connect(Map<String, String> defaults) throws SQLException {
         var properties = new Properties();
+        properties.putAll(defaults);
         properties.setProperty("ApplicationName", "orchestrator");
         properties.setProperty("tcpKeepAlive", "true");
         values.forEach((keyword, value) -> {
@@ -118,10 +131,14 @@ public final class Libpq {
         return connection;
     }
 
+    public List<String> passwords() {
+        return List.of(value("password"), value("sslpassword"));
+    }
+
     /** The text without this database's passwords. */
     public String redact(String text) {
         var safe = text;
-        for (var secret : List.of(value("password"), value("sslpassword"))) {
+        for (var secret : passwords()) {
             safe = secret.isEmpty() ? safe : safe.replace(secret, "***");
         }
         return safe;
@@ -188,7 +205,7 @@ public final class Libpq {
                 "must look like postgresql://user:password@host:5432/database or like host=... dbname=...");
     }
 
-    private static String decoded(@Nullable String part) {
+    private String decoded(@Nullable String part) {
         require(
                 part == null
                         || !Pattern.compile("%(?!\\p{XDigit}{2})").matcher(part).find(),
@@ -200,9 +217,9 @@ public final class Libpq {
         return URLEncoder.encode(part, UTF_8);
     }
 
-    private static void require(boolean holds, String otherwise) {
+    private void require(boolean holds, String otherwise) {
         if (!holds) {
-            throw new BadSettings(List.of("The database's address (ANALYTICS_DB_URL or --db-url) " + otherwise));
+            throw new BadSettings(List.of("The database's address (" + source + ") " + otherwise));
         }
     }
 }

@@ -75,6 +75,8 @@ public final class Cleanup {
             LOG.info("The cleanup is done. Issues with a checkout or a branch: {}", found.size());
         } catch (Stopping e) {
             LOG.info("The cleanup ends early: shutdown began, or it has held the host for 120 s");
+        } catch (Claims.Taken e) {
+            LOG.info("The cleanup ends early: {}", e.getMessage());
         } finally {
             passing.unlock();
         }
