@@ -37,6 +37,8 @@ public record Descriptor(
     public enum Quirk {
         /** A resumed run reports the tokens of its whole session. */
         COUNTS_WHOLE_SESSION,
+        /** It gives the end of a usage limit without the seconds. */
+        ROUNDS_RESET_DOWN,
         /** A session that hit the quota keeps failing after the reset. */
         QUOTA_ENDS_SESSION
     }
@@ -100,7 +102,7 @@ public record Descriptor(
                     environment -> List.of("api.openai.com", "chatgpt.com", "auth.openai.com")),
             List.of("login", "status"),
             "run `codex login`, or set `CODEX_API_KEY`",
-            Set.of(Quirk.COUNTS_WHOLE_SESSION));
+            Set.of(Quirk.COUNTS_WHOLE_SESSION, Quirk.ROUNDS_RESET_DOWN));
 
     private static final Descriptor AGY = new Descriptor(
             Setting.AGY_BIN,

@@ -34,6 +34,10 @@ public record Outcome(
         @Nullable Instant resetsAt,
         @Nullable String signal,
         @JsonSetter(nulls = Nulls.AS_EMPTY) boolean shutdown) {
+    /** What a run has come to if the daemon dies before the CLI has said anything. */
+    public static final Outcome JUST_BEGUN =
+            new Outcome(Ending.INTERRUPTED, "", "", null, -1, "", null, false, Usage.NONE, 0, null, null, true);
+
     /** Only the reply of a completed run may carry a report or evidence. */
     public boolean completed() {
         return ending == Ending.FINISHED && exit == 0;

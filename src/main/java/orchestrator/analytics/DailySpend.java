@@ -23,9 +23,10 @@ import org.slf4j.LoggerFactory;
 /** What this host's runs have cost today. One file a day, shared by its daemons and kept over restarts. */
 public final class DailySpend {
     private static final Logger LOG = LoggerFactory.getLogger(DailySpend.class);
+    private static final String GUESS = "guess";
 
-    /** Today's known cost, and how many runs' cost is unknown. */
-    public record Today(double usd, long unknownRuns) {}
+    /** Today's known cost, the part of it that is a guess, and how many runs' cost is unknown. */
+    public record Today(double usd, double guessedUsd, long unknownRuns) {}
 
     private final Configuration configuration;
     private final Clock clock;
@@ -37,8 +38,11 @@ public final class DailySpend {
 
     public Today today() {
         var costs = Disk.read(file()).orElse("").lines().map(Json::parse).toList();
+        double guessed =
+                costs.stream().mapToDouble(cost -> cost.path(GUESS).asDouble()).sum();
         return new Today(
-                costs.stream().mapToDouble(JsonNode::asDouble).sum(),
+                costs.stream().mapToDouble(JsonNode::asDouble).sum() + guessed,
+                guessed,
                 costs.stream().filter(JsonNode::isNull).count());
     }
 
@@ -61,7 +65,8 @@ public final class DailySpend {
         var file = file();
         try {
             var folder = Files.createDirectories(requireNonNull(file.getParent()));
-            Files.writeString(file, cost.usd() + "\n", StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+            var line = cost.source() == Cost.Source.GUESSED ? Json.object().put(GUESS, cost.usd()) : cost.usd();
+            Files.writeString(file, line + "\n", StandardOpenOption.CREATE, StandardOpenOption.APPEND);
             Disk.list(folder).stream().filter(day -> day.compareTo(file) < 0).forEach(Disk::delete);
         } catch (IOException | UncheckedIOException e) {
             LOG.warn("Today's spending cannot be recorded in {}: {}", file, e.toString());

@@ -6,6 +6,7 @@ import orchestrator.legacy.HalfDoneSteps;
 import orchestrator.legacy.UnmadeMoves;
 import orchestrator.legacy.UnsaidNotices;
 import orchestrator.review.PendingEvidence;
+import orchestrator.run.CarryOn;
 import orchestrator.stage.base.BaseRefresh;
 import orchestrator.stage.base.NeededRebase;
 import orchestrator.stage.conflict.ResolvingConflict;
@@ -49,6 +50,7 @@ final class Stages {
                         new Retargeted(),
                         new UnsaidNotices(),
                         new Limits(),
+                        CarryOn::check,
                         new Seed(),
                         new HeldLabel(),
                         new WaitingCommit(),

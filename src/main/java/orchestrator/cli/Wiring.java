@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import orchestrator.agent.Agents;
+import orchestrator.agent.UsageLimits;
 import orchestrator.analytics.DailySpend;
 import orchestrator.analytics.Prices;
 import orchestrator.config.BadSettings;
@@ -106,6 +107,7 @@ public final class Wiring {
                 new Agents(configuration, sandbox),
                 prices,
                 new DailySpend(configuration, clock),
+                new UsageLimits(configuration),
                 events);
     }
 }

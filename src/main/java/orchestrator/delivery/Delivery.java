@@ -130,8 +130,7 @@ public record Delivery(View view, Route route) {
     private Step judge(Run run, String builtOn) {
         var developer = new Developer(view);
         if (!run.ended(Ending.FINISHED)) {
-            boolean leftWork =
-                    run.committed() && !run.ended(Ending.OUT_OF_QUOTA, Ending.TIMED_OUT, Ending.UNFINISHED_STEPS);
+            boolean leftWork = run.committed() && !run.ended(Ending.TIMED_OUT, Ending.UNFINISHED_STEPS);
             return (leftWork ? unreported(run.trouble(view)) : developer.parkOn(run))
                     .with(WorkState.fixCutShort(Optional.of(run.headBefore())));
         }

@@ -2,6 +2,7 @@ package orchestrator.engine;
 
 import java.time.Clock;
 import orchestrator.agent.Agents;
+import orchestrator.agent.UsageLimits;
 import orchestrator.analytics.DailySpend;
 import orchestrator.analytics.Prices;
 import orchestrator.config.Configuration;
@@ -16,4 +17,5 @@ public record Services(
         Agents agents,
         Prices prices,
         DailySpend spend,
+        UsageLimits limits,
         Events events) {}

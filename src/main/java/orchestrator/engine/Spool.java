@@ -26,6 +26,12 @@ public final class Spool {
     public enum Item {
         /** A finished run that no commit has spent yet. */
         RUN,
+        /** A run that is under way, as it would stand if the daemon died now. */
+        RUNNING,
+        /** A run that ended while its issue was paused, and is only counted. */
+        SET_ASIDE,
+        /** A run that is to be carried on. */
+        CUT_SHORT,
         /** The number of a run that is charged and has not been started. */
         CHARGE,
         /** Effects that are too long for the pinned comment. */

@@ -4,6 +4,8 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import orchestrator.agent.UsageLimit;
+import orchestrator.config.Backend;
 import orchestrator.config.Configuration;
 import orchestrator.config.Setting;
 import orchestrator.config.Target;
@@ -185,6 +187,17 @@ public final class View implements HasState {
 
     public Checkouts git() {
         return new Checkouts(this, pass.git());
+    }
+
+    // What this host knows
+
+    public <T> Optional<T> spooled(Spool.Item item, Class<T> type) {
+        return pass.project().spool().get(number(), item, type);
+    }
+
+    /** What keeps the CLI from taking a run now. */
+    public Optional<UsageLimit> usageLimit(Backend cli) {
+        return pass.project().services().limits().of(cli).filter(limit -> limit.stands(now()));
     }
 
     // The settings and the moment

@@ -39,7 +39,7 @@ record Budgets(View view, DailySpend host) {
                         Park.COST_LIMIT,
                         ":moneybag: This issue has cost %s%s, and it is allowed %s."
                                 .formatted(
-                                        Dollars.shown(spending.usd()),
+                                        spending.shown(),
                                         spending.cost().isEmpty() ? " plus runs of unknown cost" : "",
                                         Dollars.shown(cap)),
                         "To allow more, reply `/orchestrator add-budget N`, with N in dollars."))

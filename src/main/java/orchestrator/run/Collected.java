@@ -6,6 +6,7 @@ import orchestrator.conversation.Conversation;
 import orchestrator.conversation.ReadState;
 import orchestrator.engine.Parking;
 import orchestrator.engine.Pass;
+import orchestrator.engine.Spool;
 import orchestrator.engine.Step;
 import orchestrator.engine.View;
 import orchestrator.git.Checkout;
@@ -24,23 +25,36 @@ public record Collected(Change change, Optional<Run> toJudge, Optional<Step> ins
 
     static Collected of(Run run, Pass pass) {
         var view = pass.view();
-        if (run.ended(Ending.INTERRUPTED)) {
-            return new Collected(
-                    Ledger.chargeSpent(),
-                    Optional.empty(),
-                    Optional.of(Step.none().retryLater()));
+        var counted = counted(run, pass).and(Session.leftBy(run, view));
+        var cut = CutShort.Cause.of(run).map(cause -> CutShort.by(cause, run, view));
+        if (cut.isPresent()) {
+            pass.project().spool().put(pass.number(), Spool.Item.CUT_SHORT, run);
+            // However long a provider is away, asking whether it is back must not use up the runs.
+            boolean probe = cut.get().times() > 1
+                    && !run.usedTokens()
+                    && run.ended(Ending.OUT_OF_QUOTA, Ending.SIGNED_OUT, Ending.PROVIDER_FAILED);
+            var change = probe ? Ledger.refunded(run).and(Session.leftBy(run, view)) : counted;
+            return new Collected(change, Optional.empty(), Optional.of(new CarryOn(view).after(run, cut.get())));
         }
-        var counted = Change.all(
-                Ledger.chargeSpent(), Spending.of(view).plus(run, Runs.costOf(run, pass)), Session.leftBy(run, view));
-        var checkout =
-                run.task() == Task.DECOMPOSE ? view.git().scratch() : view.git().checkout();
-        if (!view.wears(run.label())
-                || !Runs.tipOf(checkout).orElse(run.headBefore()).equals(run.headAfter())) {
+        return ofWhole(run, view, counted.and(CutShort.over()));
+    }
+
+    /** A run whose result nobody wants has still cost money. */
+    static Collected unused(Run run, Pass pass) {
+        return new Collected(counted(run, pass).and(CutShort.over()), Optional.empty(), Optional.empty());
+    }
+
+    private static Change counted(Run run, Pass pass) {
+        return Ledger.chargeSpent().and(Spending.of(pass).plus(run, Runs.costOf(run, pass)));
+    }
+
+    private static Collected ofWhole(Run run, View view, Change counted) {
+        if (!view.wears(run.label()) || !run.leftCheckoutAsItIs(view)) {
             LoggerFactory.getLogger(Collected.class)
-                    .info("{}: a finished run is not used, since its label or checkout has moved", pass);
+                    .info("{}: a finished run is not used, since its label or checkout has moved", view);
             return new Collected(counted, Optional.empty(), Optional.empty());
         }
-        return secondTry(run, view.with(counted), checkout)
+        return secondTry(run, view.with(counted), run.checkout(view))
                 .map(again -> new Collected(counted, Optional.empty(), Optional.of(again)))
                 .orElseGet(() ->
                         new Collected(counted.and(promptDealtWith(run, view)), Optional.of(run), Optional.empty()));
@@ -70,15 +84,14 @@ public record Collected(Change change, Optional<Run> toJudge, Optional<Step> ins
         return Change.all(
                 delivery(run, view),
                 run.launch().quoted().markedRead(),
+                Change.given(state -> new TryNow(view.with(earlier -> state)).read()),
                 Parking.lifted(),
-                Parking.signInNeeded(false),
                 FreshStarts.of(view).oneUsed(view).onlyIf(run.launch().budgeted()));
     }
 
     /** Words that the agent may never have seen are quoted again. They still count as read, or they would lift the next park. */
     private static Change delivery(Run run, View view) {
-        if (!run.ended(
-                Ending.OUT_OF_QUOTA, Ending.PROVIDER_FAILED, Ending.SIGNED_OUT, Ending.SESSION_LOST, Ending.FAILED)) {
+        if (!run.ended(Ending.SESSION_LOST, Ending.FAILED)) {
             return ReadState.allDelivered().onlyIf(run.task() != Task.REVIEW);
         }
         var conversation = new Conversation(view);

@@ -80,8 +80,7 @@ public record Developer(View view) {
         }
         var park = switch (run.outcome().ending()) {
             case TIMED_OUT -> Park.AGENT_TIMEOUT;
-            case OUT_OF_QUOTA -> Park.AGENT_SESSION_LIMIT;
-            case PROVIDER_FAILED -> Park.AGENT_PROVIDER_UNAVAILABLE;
+
             case UNFINISHED_STEPS -> Park.AGENT_EXECUTION_FAILED;
             default -> Park.AGENT_SILENT;
         };

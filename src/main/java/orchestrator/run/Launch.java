@@ -1,5 +1,7 @@
 package orchestrator.run;
 
+import orchestrator.agent.Descriptor;
+import orchestrator.agent.Ending;
 import orchestrator.conversation.Quoted;
 import orchestrator.engine.Step;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param budgeted whether it counts against the daily retry budget
  * @param secondTry whether it repeats a run that failed for a reason that is worth one more
  * @param headBefore where the first try began, if that committed: its commits count as this run's
+ * @param carriesOn what it takes over from a run that was cut short
  */
 public record Launch(
         Task task,
@@ -21,22 +24,57 @@ public record Launch(
         Quoted quoted,
         boolean budgeted,
         boolean secondTry,
-        @Nullable String headBefore)
+        @Nullable String headBefore,
+        @Nullable Earlier carriesOn)
         implements Step.Job {
+    /** What that run was begun on. */
+    public record Earlier(String requirements, String builtOn) {}
+
     public static Launch fresh(Task task, String prompt, Quoted quoted) {
-        return new Launch(task, null, prompt, quoted, false, false, null);
+        return new Launch(task, null, prompt, quoted, false, false, null, null);
     }
 
     public static Launch resume(Task task, String resumePrompt, String freshPrompt, Quoted quoted) {
-        return new Launch(task, resumePrompt, freshPrompt, quoted, false, false, null);
+        return new Launch(task, resumePrompt, freshPrompt, quoted, false, false, null, null);
     }
 
     public Launch onDailyBudget() {
-        return new Launch(task, resumePrompt, freshPrompt, quoted, true, secondTry, headBefore);
+        return new Launch(task, resumePrompt, freshPrompt, quoted, true, secondTry, headBefore, carriesOn);
     }
 
     Launch again(Run firstTry, @Nullable String prompt) {
         return new Launch(
-                task, prompt, freshPrompt, quoted, budgeted, true, firstTry.committed() ? firstTry.headBefore() : null);
+                task,
+                prompt,
+                freshPrompt,
+                quoted,
+                budgeted,
+                true,
+                firstTry.committed() ? firstTry.headBefore() : null,
+                carriesOn);
+    }
+
+    /** The prompt is given again, since the session may not have got as far as storing it. */
+    Launch carryingOn(Run cut) {
+        boolean sessionEnded =
+                cut.ended(Ending.OUT_OF_QUOTA) && Descriptor.of(cut.spec()).has(Descriptor.Quirk.QUOTA_ENDS_SESSION);
+        var prompt = cut.resumed() == null ? freshPrompt : resumePrompt;
+        // A reviewer's last session may be that of an earlier round, and the decomposer's checkout is made anew.
+        boolean resumable = !sessionEnded && (cut.outcome().session() != null || cut.resumed() != null);
+        boolean commitsStay = cut.committed() && task != Task.DECOMPOSE;
+        return new Launch(
+                task,
+                resumable ? prompt : null,
+                freshPrompt,
+                quoted,
+                budgeted,
+                secondTry,
+                commitsStay ? cut.headBefore() : null,
+                new Earlier(cut.requirements(), cut.builtOn()));
+    }
+
+    /** Whether it goes on with another run's work, so that its session is not replaced now. */
+    boolean followsOn() {
+        return secondTry || carriesOn != null;
     }
 }

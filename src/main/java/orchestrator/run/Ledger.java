@@ -16,7 +16,7 @@ import orchestrator.text.Text;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Every agent process of an issue is charged here, durably, before it exists. Nothing is refunded.
+ * Every agent process of an issue is charged here, durably, before it exists. Only a probe that was turned away is refunded.
  *
  * @param granted the allowance that a command has set in place of the setting
  * @param charge the last one, until a commit has taken in its run
@@ -109,6 +109,10 @@ public record Ledger(int used, Optional<Integer> granted, Optional<Charge> charg
 
     static Change charged(int number, String fingerprint) {
         return Change.all(CHARGED.set(number), PROGRESS.set(Progress.STARTED), FINGERPRINT.set(fingerprint));
+    }
+
+    static Change refunded(Run run) {
+        return CHARGED.set(run.number() - 1).and(chargeSpent());
     }
 
     static Change chargeSpent() {

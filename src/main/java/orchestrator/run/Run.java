@@ -3,11 +3,12 @@ package orchestrator.run;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.List;
-import orchestrator.agent.Descriptor;
 import orchestrator.agent.Ending;
 import orchestrator.agent.Outcome;
 import orchestrator.config.AgentSpec;
 import orchestrator.engine.View;
+import orchestrator.event.Usage;
+import orchestrator.git.Checkout;
 import orchestrator.reply.ReportReply;
 import orchestrator.state.Label;
 import orchestrator.text.Text;
@@ -47,6 +48,27 @@ public record Run(
         return !headAfter.equals(headBefore);
     }
 
+    boolean usedTokens() {
+        return outcome.usage().sum(Usage.Part::tokens) > 0;
+    }
+
+    Run endedAs(Outcome end, String head) {
+        return new Run(launch, label, number, fingerprint, spec, resumed, requirements, headBefore, builtOn, head, end);
+    }
+
+    Checkout checkout(View view) {
+        return task() == Task.DECOMPOSE ? view.git().scratch() : view.git().checkout();
+    }
+
+    /** Where its checkout stands now. */
+    String tip(View view) {
+        return Runs.tipOf(checkout(view)).orElse(headBefore);
+    }
+
+    boolean leftCheckoutAsItIs(View view) {
+        return tip(view).equals(headAfter);
+    }
+
     public boolean ended(Ending... endings) {
         return List.of(endings).contains(outcome.ending());
     }
@@ -75,17 +97,13 @@ public record Run(
         var who = "The " + Text.lower(task().seat().role().name()) + " (`" + spec.backend() + "`) ";
         var what = switch (outcome.ending()) {
             case TIMED_OUT -> "ran out of time, or went silent for too long, and was stopped.";
-            case OUT_OF_QUOTA ->
-                "has reached its account's usage limit (" + exitCode() + "). It can go on once that has reset.";
             case PROVIDER_FAILED -> "could not reach its model: the provider is overloaded or failing.";
-            case SIGNED_OUT ->
-                "is not signed in. On the daemon's host and as its user, "
-                        + Descriptor.of(spec).signIn() + ".";
             case SESSION_LOST -> "could not use its session, which is unknown or too long for the model.";
             case UNFINISHED_STEPS ->
                 "ended while one of its commands was still running (" + exitCode()
                         + "), so I did not accept its result.";
-            case FAILED, INTERRUPTED -> "failed (" + exitCode() + ").";
+            case FAILED, INTERRUPTED, OUT_OF_QUOTA, SIGNED_OUT ->
+                outcome.signal() == null ? "failed (" + exitCode() + ")." : "was killed by " + outcome.signal() + ".";
             case FINISHED -> "ended without a word (" + exitCode() + ").";
         };
         var quoting = view.quoting();

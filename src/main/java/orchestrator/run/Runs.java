@@ -6,9 +6,9 @@ import static java.util.Objects.requireNonNullElse;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
-import java.util.stream.Stream;
-import orchestrator.agent.Ending;
+import orchestrator.agent.Outcome;
 import orchestrator.agent.Request;
 import orchestrator.config.Setting;
 import orchestrator.conversation.Conversation;
@@ -25,6 +25,7 @@ import orchestrator.event.Event;
 import orchestrator.git.Checkout;
 import orchestrator.git.Worktree;
 import orchestrator.github.PullRequest;
+import orchestrator.state.Park;
 import orchestrator.text.Text;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -42,6 +43,7 @@ public final class Runs {
     private final Pass pass;
     private final Services services;
     private final Spool spool;
+    private final SpooledRuns spooled;
     private final ToIntFunction<View> reviewRound;
     private boolean collected;
 
@@ -77,25 +79,25 @@ public final class Runs {
         this.reviewRound = reviewRound;
         services = pass.project().services();
         spool = pass.project().spool();
+        spooled = new SpooledRuns(pass);
     }
 
     public Collected collect() {
-        var run = spool.get(pass.number(), Spool.Item.RUN, Run.class)
-                .filter(found -> Ledger.of(pass).awaits(found));
-        collected = run.isPresent();
-        return run.map(found -> Collected.of(found, pass)).orElse(Collected.NOTHING);
+        var found = spooled.collect();
+        collected = !found.equals(Collected.NOTHING);
+        return found;
     }
 
     /** A commit has taken the collected run into the pinned state. */
     public void spent() {
         if (collected) {
-            discard();
+            spooled.spent();
         }
     }
 
-    /** Forgets the finished run. Its commits stay on the branch. */
+    /** Gives up the result of a finished run. Its commits stay on the branch. */
     public void discard() {
-        spool.discard(pass.number(), Spool.Item.RUN);
+        spooled.setAside();
     }
 
     /** A step whose launch is turned away is dropped whole. */
@@ -105,16 +107,24 @@ public final class Runs {
         }
         var launch = step.job(Launch.class).get();
         var view = undecided.after(step);
-        var refusal = new Budgets(view, services.spend()).refusal(launch, prepaid(view, launch));
+        var cli = launch.task().seat().spec(view).backend();
+        Supplier<Optional<Step>> limitWait = () -> new LimitWait(undecided).of(cli);
+        var refusal = new Budgets(view, services.spend())
+                .refusal(launch, prepaid(view, launch))
+                .or(limitWait);
         if (refusal.isPresent()) {
             return Admission.of(refusal.get());
         }
         var slot = pass.turn().slot(launch.task().urgency());
         try {
             var worktree = prepare(view, launch.task());
-            var setupFailure = new Commands(pass).setUp(worktree);
-            if (setupFailure.isPresent()) {
-                return new Admission(SetupFailure.park(undecided, setupFailure.get()), () -> {}, slot);
+            // The run that had the slot before may just have met a limit.
+            var obstacle = new Commands(pass)
+                    .setUp(worktree)
+                    .map(failure -> Standstill.park(undecided, Park.SETUP_FAILED, failure))
+                    .or(limitWait);
+            if (obstacle.isPresent()) {
+                return new Admission(obstacle.get(), () -> {}, slot);
             }
 
             var start = new Start(
@@ -124,7 +134,9 @@ public final class Runs {
                     new Conversation(view).requirements().hash(),
                     view.openPull().map(PullRequest::head));
             return new Admission(
-                    step.then(charge(view, launch)).with(Session.taken(view, launch)), () -> execute(start), slot);
+                    step.then(charge(view, launch)).with(Session.taken(view, launch), new TryNow(undecided).used()),
+                    () -> execute(start),
+                    slot);
         } catch (RuntimeException e) {
             slot.close();
             throw e;
@@ -215,15 +227,32 @@ public final class Runs {
                 FreshStarts.countWith(view, launch).orElse(0));
         var origin = pass.origin();
         var before = start.worktree.head();
-        var builtOn = start.pullHead
-                .filter(head -> view.git().history().contains(before, head))
+        var earlier = Optional.ofNullable(launch.carriesOn());
+        var builtOn = earlier.map(Launch.Earlier::builtOn)
+                .or(() -> start.pullHead.filter(head -> view.git().history().contains(before, head)))
                 .orElse("");
+        var ledger = Ledger.of(view);
+        var begun = new Run(
+                launch,
+                view.label().orElseThrow(),
+                ledger.used(),
+                ledger.charge().orElseThrow().fingerprint(),
+                spec,
+                start.session.orElse(null),
+                earlier.map(Launch.Earlier::requirements).orElse(start.requirements),
+                requireNonNullElse(launch.headBefore(), before),
+                builtOn,
+                before,
+                Outcome.JUST_BEGUN);
+        var limit = services.limits().of(spec.backend());
+        services.sandbox().checkRunning();
         LOG.info(
                 "{}: running {} for {}",
                 pass,
                 spec.backend(),
                 Text.lower(launch.task().name()));
         spool.discard(pass.number(), Spool.Item.CHARGE);
+        spooled.soFar(begun, facts);
         pass.emit(Ledger.event(view, Event.Phase.STARTED, seat.role()));
         pass.emit(new Event.AgentSpawn(facts));
         var outcome = services.agents()
@@ -234,56 +263,12 @@ public final class Runs {
                                 start.session,
                                 pass.project().homes().workplace(pass.number(), start.worktree),
                                 timeout),
-                        event -> pass.emit(origin, event));
-        var ledger = Ledger.of(view);
-        var run = new Run(
-                launch,
-                view.label().orElseThrow(),
-                ledger.used(),
-                ledger.charge().orElseThrow().fingerprint(),
-                spec,
-                start.session.orElse(null),
-                start.requirements,
-                requireNonNullElse(launch.headBefore(), before),
-                builtOn,
-                tipOf(start.worktree).orElse(before),
-                outcome);
-        if (run.ended(Ending.INTERRUPTED)) {
-            // After a shutdown the next start makes the run again at once. After another kill it waits for a tick.
-            services.sandbox().checkRunning();
-        }
-        spool.put(pass.number(), Spool.Item.RUN, run);
-        account(run, facts);
+                        event -> pass.emit(origin, event),
+                        soFar -> spooled.soFar(begun.endedAs(soFar, before), facts));
+        var run = begun.endedAs(outcome, tipOf(start.worktree).orElse(before));
+        LimitWait.learn(pass, run, limit);
+        spooled.ended(run, facts);
         services.sandbox().checkRunning();
-    }
-
-    private void account(Run run, Event.AgentRun facts) {
-        var view = pass.view();
-        var outcome = run.outcome();
-        var cost = costOf(run, pass);
-        services.spend().add(cost);
-        pass.emit(new Event.AgentExit(
-                facts,
-                outcome.session(),
-                outcome.seconds(),
-                outcome.exit(),
-                run.ended(Ending.TIMED_OUT),
-                Spending.of(view).usageOf(run),
-                cost));
-        LOG.info(
-                "{}: {} ended: {}",
-                pass,
-                run.spec().backend(),
-                Text.paragraphs(Text.lower(outcome.ending().name()), Text.head(outcome.failure(), 400))
-                        .replaceAll("\\s+", " "));
-        if (cost.source() == Cost.Source.UNKNOWN_PRICE
-                && Stream.of(Setting.MAX_COST_PER_ISSUE_USD, Setting.MAX_COST_PER_DAY_USD)
-                        .anyMatch(cap -> view.setting(cap).isPresent())) {
-            LOG.warn(
-                    "{}: no price is known for `{}`, so its run counts toward no spending cap",
-                    pass,
-                    run.spec().text());
-        }
     }
 
     /** The launch's prompt, after whatever an earlier run failed to deliver. */
@@ -305,6 +290,11 @@ public final class Runs {
                 && ReadState.of(view).issueUndelivered()
                 && !prompt.contains(prompts.issue());
         var issue = issueMissed ? prompts.render("parts/undelivered-issue") : "";
-        return Text.cut(view.quoting().secrets().redact(Text.paragraphs(issue, comments, prompt)), MAX_PROMPT);
+        var cutShort = CutShort.of(view)
+                .filter(last -> last.seat() == launch.task().seat())
+                .map(last -> prompts.render("parts/cut-short", Map.of("why", last.cause().explanation)))
+                .orElse("");
+        return Text.cut(
+                view.quoting().secrets().redact(Text.paragraphs(cutShort, issue, comments, prompt)), MAX_PROMPT);
     }
 }

@@ -60,7 +60,7 @@ public record Session(
     /** The session that a launch resumes. A worn-out one is replaced, though not between two tries. */
     static Optional<String> resumedBy(View view, Launch launch) {
         var session = of(view, launch.task().seat());
-        return session.id.filter(id -> launch.resumePrompt() != null && (launch.secondTry() || !session.wornOut(view)));
+        return session.id.filter(id -> launch.resumePrompt() != null && (launch.followsOn() || !session.wornOut(view)));
     }
 
     /** Forgets the session and keeps the spec. */
@@ -124,7 +124,10 @@ public record Session(
                 retired(state), state.get(RETIREMENT).map(Retirement::reason).orElse(null), false);
         return Change.all(
                 left,
-                RESUMES.set(run.resumed() == null ? 0 : state.count(RESUMES) + 1),
+                RESUMES.set(
+                        run.resumed() == null
+                                ? 0
+                                : state.count(RESUMES) + (run.launch().carriesOn() == null ? 1 : 0)),
                 RETIREMENT.set(replaced).onlyIf(id.isPresent() && state.written(RETIREMENT)));
     }
 

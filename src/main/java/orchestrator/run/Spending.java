@@ -61,12 +61,23 @@ public record Spending(
                 .filter(allowed -> Dollars.reach(usd, allowed));
     }
 
+    /** The known cost, and how sure that is. */
+    public String shown() {
+        return Dollars.shown(usd)
+                + (has(Cost.Source.GUESSED)
+                        ? " (a guess: a model has no known price, so its vendor's dearest is used)"
+                        : has(Cost.Source.ESTIMATED) ? " (est.)" : "");
+    }
+
     /** The closing line of an issue that had runs. */
     public Optional<String> receipt() {
-        var cost = cost().map(known -> Dollars.shown(known) + (has(Cost.Source.ESTIMATED) ? " (est.)" : ""))
-                .orElse("unknown");
+
         return Optional.of(String.format(
-                        Locale.ROOT, ":receipt: this issue: %d agent runs · %,d tokens · %s", runs, tokens, cost))
+                        Locale.ROOT,
+                        ":receipt: this issue: %d agent runs · %,d tokens · %s",
+                        runs,
+                        tokens,
+                        cost().map(known -> shown()).orElse("unknown")))
                 .filter(line -> runs > 0);
     }
 

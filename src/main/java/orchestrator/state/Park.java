@@ -11,8 +11,7 @@ public enum Park {
     AGENT_QUESTION(Lift.ANSWER, "agent_question"),
     AGENT_TIMEOUT(Lift.CONTINUE),
     AGENT_SILENT(Lift.CONTINUE),
-    AGENT_SESSION_LIMIT(AGENT_SILENT),
-    AGENT_PROVIDER_UNAVAILABLE(AGENT_SILENT),
+
     AGENT_EXECUTION_FAILED(Lift.CONTINUE),
     UNTIDY_RUN(Lift.ANSWER, "dirty_worktree"),
     UNREADABLE_RUN(Lift.ANSWER, "unreadable_worktree"),
@@ -23,6 +22,7 @@ public enum Park {
     PUSH_FAILED(Lift.RETRY),
     GITHUB_REFUSED(Lift.ANY_REPLY),
     SETUP_FAILED(Lift.ANY_REPLY),
+    AGENT_KILLED(Lift.ANY_REPLY),
     NO_PULL_REQUEST(Lift.ANSWER, "missing_pr_number"),
 
     RETRY_CAP(Lift.OWN),
@@ -32,6 +32,7 @@ public enum Park {
 
     REVIEWER_TIMEOUT(Lift.RETRY),
     REVIEWER_FAILED(Lift.RETRY),
+    /** Only an earlier release parks so. */
     REVIEWER_USAGE_LIMIT(Lift.CONTINUE_ONLY),
     REVIEWER_UNVERIFIED(Lift.ANY_REPLY),
     REVIEWER_UNRECORDED(Lift.ANY_REPLY),
@@ -158,13 +159,6 @@ public enum Park {
         this.lift = lift;
         pinned = "";
         this.event = event;
-    }
-
-    /** A park that events tell apart from the one that it is pinned as. */
-    Park(Park pinnedAs) {
-        lift = pinnedAs.lift;
-        pinned = pinnedAs.pinned;
-        event = Text.lower(name());
     }
 
     public static Park pinnedAs(String reason) {

@@ -20,7 +20,6 @@ import orchestrator.demo.Replies;
 import orchestrator.demo.ScriptedAgents.Reply;
 import orchestrator.demo.github.Fault;
 import orchestrator.demo.github.LocalRepository;
-import orchestrator.event.Event;
 import orchestrator.text.Disk;
 import orchestrator.text.Json;
 import orchestrator.world.AgentRun;
@@ -29,7 +28,6 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class RunsTest {
     private static final String AGY_STILL_RUNNING = """
@@ -42,32 +40,6 @@ class RunsTest {
 
     @AutoClose
     private final World w = new World();
-
-    @ParameterizedTest
-    @ValueSource(strings = {"claude", "codex"})
-    void eachKindOfFailureParksForAContinueAndNoneIsPostedAsAQuestion(String cli) {
-        w.env.putAll(Map.of("DECOMPOSE", "off", "DEV_AGENT", cli + " --model dev"));
-        var kinds = List.of("overloaded", "rate-limit", "usage-limit", "auth", "context");
-        var issues = kinds.stream().map(w::open).toList();
-        w.script = run -> recorded(cli + "-" + kinds.get(run.issue() - 1), 1);
-        w.tick();
-
-        assertThat(issues).allSatisfy(issue -> {
-            assertThat(w.parkReason(issue)).isEqualTo("agent_silent");
-            assertThat(w.said(issue, CONTINUE)).hasSize(1);
-        });
-        assertThat(w.emitted(Event.ParkAwaitingHuman.class))
-                .map(Event.ParkAwaitingHuman::reason)
-                .containsExactlyInAnyOrder(
-                        "agent_provider_unavailable",
-                        "agent_provider_unavailable",
-                        "agent_session_limit",
-                        "agent_silent",
-                        "agent_silent");
-        assertThat(w.said(issues.get(2), "").get(1).body).containsPattern("resets \\d|try again at ");
-        assertThat(w.said(issues.get(3), "login")).hasSize(1);
-        assertThat(w.runs).hasSize(5);
-    }
 
     @Test
     void aSessionIsReplacedAfterItsResumesOrTwoFailuresInARow() {
@@ -129,7 +101,7 @@ class RunsTest {
 
         answer(w, Reply.printing(AGY_QUOTA.formatted(CONVERSATION), 1), early, question());
         reply(w, issue, CONTINUE);
-        assertThat(w.said(issue, "Resets in 1h5m")).hasSize(1);
+        assertThat(w.runs).hasSize(3);
 
         reply(w, issue, CONTINUE);
         assertThat(w.runs).as("a retired conversation is not continued").hasSize(4);
@@ -173,19 +145,6 @@ class RunsTest {
         assertThat(w.said(w.pull(issue), "It is built.")).hasSize(1);
         assertThat(w.runs).hasSize(1);
         assertThat(w.state(issue).path("issue_agent_runs").asInt()).isOne();
-    }
-
-    @Test
-    void aKilledRunStaysChargedConsumesNothingAndIsMadeAgain() {
-        var issue = start(w, question(), recorded("claude-sigterm", 143), question());
-        w.tick();
-        reply(w, issue, "Green.");
-        assertThat(w.emitted(Event.ParkAwaitingHuman.class)).hasSize(1);
-
-        w.tick();
-        assertThat(last(w).prompt()).contains("Green.");
-        assertThat(w.state(issue).path("agent_runs_used").asInt()).isEqualTo(3);
-        assertThat(w.state(issue).path("issue_agent_runs").asInt()).isEqualTo(2);
     }
 
     @Test

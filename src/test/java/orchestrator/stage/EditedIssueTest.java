@@ -7,12 +7,12 @@ import static orchestrator.world.DevScript.last;
 import static orchestrator.world.DevScript.meanwhile;
 import static orchestrator.world.DevScript.post;
 import static orchestrator.world.DevScript.question;
-import static orchestrator.world.DevScript.recorded;
 import static orchestrator.world.DevScript.reply;
 import static orchestrator.world.DevScript.start;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import orchestrator.demo.Replies;
+import orchestrator.demo.ScriptedAgents;
 import orchestrator.demo.ScriptedAgents.Reply;
 import orchestrator.world.AgentRun;
 import orchestrator.world.World;
@@ -45,7 +45,7 @@ class EditedIssueTest {
 
     @Test
     void anEditAndAReplyThatAFailedRunNeverSawReachTheRetry() {
-        var issue = start(w, question(), recorded("claude-overloaded", 1));
+        var issue = start(w, question(), ScriptedAgents.Reply.printing("crash", 1));
         w.tick();
         w.repo.edit(issue, issue.title, "Make it round.");
         reply(w, issue, "Green.");

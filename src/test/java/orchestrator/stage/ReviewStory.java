@@ -57,8 +57,8 @@ public abstract class ReviewStory {
     }
 
     /** A run that the provider's overload ends. */
-    protected static ScriptedAgents.Reply overloaded() {
-        return says("API Error: 529 Overloaded").exiting(1);
+    protected static ScriptedAgents.Reply crashed() {
+        return ScriptedAgents.Reply.printing("crash", 1);
     }
 
     protected static Predicate<Exchange> posting(String text) {

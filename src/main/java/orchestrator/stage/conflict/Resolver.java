@@ -72,11 +72,9 @@ record Resolver(View view) {
         var checkout = git.open();
         boolean lacking = ReportState.of(view).lacking();
         boolean mustReport = run.task() == Task.DRIFT || lacking;
-        boolean cutOff = run.ended(Ending.OUT_OF_QUOTA, Ending.PROVIDER_FAILED, Ending.SIGNED_OUT);
-        if (run.ended(Ending.TIMED_OUT) || (cutOff && (mustReport || checkout.rebasing() || !git.tidy()))) {
-            return developer
-                    .parkOn(run)
-                    .with(ReportState.newWork().onlyIf(mustReport && run.committed() && (cutOff || lacking)));
+
+        if (run.ended(Ending.TIMED_OUT)) {
+            return developer.parkOn(run).with(ReportState.newWork().onlyIf(run.committed() && lacking));
         }
         if (checkout.rebasing()) {
             return parkOpenRebase(run.words(view));

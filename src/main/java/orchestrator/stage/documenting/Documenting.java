@@ -58,7 +58,7 @@ public final class Documenting implements Stage {
 
     private static Step judge(Run run, View view) {
         var developer = new Developer(view);
-        if (run.ended(Ending.TIMED_OUT, Ending.OUT_OF_QUOTA, Ending.UNFINISHED_STEPS)) {
+        if (run.ended(Ending.TIMED_OUT, Ending.UNFINISHED_STEPS)) {
             return developer.parkOn(run);
         }
         var head = run.headAfter();

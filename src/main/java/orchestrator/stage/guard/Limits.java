@@ -20,8 +20,8 @@ import orchestrator.run.FreshStarts;
 import orchestrator.run.Ledger;
 import orchestrator.run.Seat;
 import orchestrator.run.Session;
-import orchestrator.run.SetupFailure;
 import orchestrator.run.Spending;
+import orchestrator.run.Standstill;
 import orchestrator.stage.Guard;
 import orchestrator.state.Label;
 import orchestrator.state.Markers;
@@ -43,23 +43,23 @@ public final class Limits implements Guard {
             case RETRY_CAP -> freshStarts(view);
             case AGENT_RUN_LIMIT -> runs(view);
             case COST_LIMIT -> money(view);
-            case SETUP_FAILED -> setup(view);
+            case SETUP_FAILED, AGENT_KILLED -> standstill(view);
             default -> rest.apply(view);
         };
     }
 
-    private static Step setup(View view) {
+    private static Step standstill(View view) {
         var input = unread(view);
         var since = new Input(
                 input.items().stream()
                         .filter(item -> item.surface() != Surface.ISSUE
-                                || item.comment().id() > SetupFailure.of(view).after())
+                                || item.comment().id() > Standstill.of(view).after())
                         .toList(),
                 "");
         return !since.hasWords() && !since.hasContinue()
                 ? Step.none()
                 : view.after(
-                        SetupFailure.forgotten().and(Parking.displacedOneBack()),
+                        Standstill.forgotten().and(Parking.displacedOneBack()),
                         next -> Step.of(input.leadingControls().markedRead().onlyIf(!next.parked()))
                                 .continueNow());
     }

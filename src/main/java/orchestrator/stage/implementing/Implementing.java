@@ -52,7 +52,6 @@ public final class Implementing implements Stage {
     private static Step judge(Run run, View view) {
         var work = FirstPush.work(view).filter(head -> run.committed() || run.reported());
         if (work.isEmpty()
-                || run.ended(Ending.OUT_OF_QUOTA)
                 || run.outcome().commandRunning()
                 || (run.ended(Ending.TIMED_OUT) && !view.git().tidy())) {
             return nothingToPublish(run, view);

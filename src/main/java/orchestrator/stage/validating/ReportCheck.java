@@ -86,9 +86,7 @@ record ReportCheck(View view, Delivery delivery) {
 
     private Step judgeRefresh(Run run) {
         var reports = new Reports(view);
-        if (run.ended(Ending.OUT_OF_QUOTA)) {
-            return new Developer(view).parkOn(run);
-        }
+
         if (run.committed() || run.ended(Ending.TIMED_OUT) || run.report() instanceof ReportReply.Verified) {
             return delivery.unreported("I asked the developer only for a new report of the rewritten head, and got "
                     + (run.committed() ? "a commit." : "none."));

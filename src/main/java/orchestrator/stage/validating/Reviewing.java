@@ -1,12 +1,10 @@
 package orchestrator.stage.validating;
 
 import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import orchestrator.agent.Ending;
 import orchestrator.conversation.Conversation;
 import orchestrator.conversation.Quoted;
-import orchestrator.engine.Parking;
 import orchestrator.engine.Step;
 import orchestrator.engine.View;
 import orchestrator.event.Event;
@@ -33,8 +31,6 @@ record Reviewing(View view) {
     private static final int MAX_FINDINGS = 40_000;
     private static final int MIN_FINDINGS = 500;
     private static final int ROOM_FOR_LATER_WRITES = 6000;
-    private static final Pattern RESET =
-            Pattern.compile("(?i)(?:try again at|resets(?: at)?) (.{1,100}?)(?:\\.\\s|\\.?$|\\n)");
 
     /** The report is sound by now, so no rewrite is left that lacks one. */
     Step start() {
@@ -82,9 +78,7 @@ record Reviewing(View view) {
         if (run.ended(Ending.TIMED_OUT)) {
             return Step.park(Park.REVIEWER_TIMEOUT, run.trouble(view));
         }
-        if (run.ended(Ending.OUT_OF_QUOTA)) {
-            return Step.park(Park.REVIEWER_USAGE_LIMIT, Text.paragraphs(run.trouble(view), reset(run)));
-        }
+
         var judgement = OneLiners.verdict(run.outcome().reply());
         return judgement
                 .map(given -> subject.unmoved(view)
@@ -102,18 +96,7 @@ record Reviewing(View view) {
         if (run.spoke() || run.outcome().completed()) {
             return Step.park(Park.REVIEWER_NO_VERDICT, "The reviewer gave no verdict:\n\n" + run.words(view));
         }
-        return run.ended(Ending.SIGNED_OUT)
-                ? Step.park(Park.REVIEWER_FAILED, run.trouble(view), "Then reply `/orchestrator continue`.")
-                        .with(Parking.signInNeeded(true))
-                : Step.park(Park.REVIEWER_FAILED, run.trouble(view));
-    }
-
-    private String reset(Run run) {
-        var time = RESET.matcher(run.outcome().failure());
-        return time.find()
-                ? "The provider says that the limit resets at "
-                        + view.quoting().code(time.group(1).strip()) + ", in this host's time."
-                : "The provider gave no time for the reset.";
+        return Step.park(Park.REVIEWER_FAILED, run.trouble(view));
     }
 
     /** Pins the verdict and posts its evidence. An approval goes on in the same step. */

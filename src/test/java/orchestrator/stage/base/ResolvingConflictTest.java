@@ -84,21 +84,21 @@ class ResolvingConflictTest {
     }
 
     @Test
-    void aQuotaStopWaitsForContinueAndAFailedFetchLosesNeitherParkNorReply() {
+    void aQuotaStopWaitsForContinueAndAFailedFetchLosesNeitherTheRunNorTheCommand() {
         pr.moveBaseIntoConflict();
         pr.developerSays(ScriptedAgents.Reply.printing(Disk.resource("agent-streams/claude-usage-limit.jsonl"), 1));
-        w.tick();
-        assertThat(pr.parkReason()).isEqualTo("agent_silent");
+        w.tick(2);
+        assertThat(w.runs).hasSize(1);
 
         pr.moveBase();
         w.reply(pr.issue, "/orchestrator continue");
         w.fail(request -> request.path().endsWith("/info/refs"), Fault.REFUSED);
         w.tick();
-        assertThat(pr.parkReason()).isEqualTo("agent_silent");
+        assertThat(w.runs).hasSize(1);
 
         w.heal();
         w.tick();
-        assertThat(w.runs.get(1).prompt()).contains("ended early").doesNotContain("/orchestrator continue");
+        assertThat(w.runs.get(1).prompt()).contains("cut short").doesNotContain("/orchestrator continue");
         assertThat(pr.outcomes()).containsExactly("agent_resolved");
     }
 
@@ -175,12 +175,11 @@ class ResolvingConflictTest {
     }
 
     @Test
-    void aResolutionThatWasFinishedBeforeAQuotaStopIsPushedAndLeavesAnotherHeadsDebtAlone() {
+    void aResolutionThatWasFinishedBeforeACrashIsPushedAndLeavesAnotherHeadsDebtAlone() {
         var other = new ReportState.Rewritten(pr.pull.number, pr.pull.branch, "a".repeat(40), "b".repeat(40));
         pr.pin("developer_report_rewrite_debt", other);
         pr.moveBaseIntoConflict();
-        pr.developerSays(ScriptedAgents.Reply.printing(Disk.resource("agent-streams/claude-usage-limit.jsonl"), 1)
-                .after(RESOLVE));
+        pr.developerSays(ScriptedAgents.Reply.printing("crash", 1).after(RESOLVE));
         w.tick();
 
         assertThat(pr.outcomes()).containsExactly("agent_resolved");

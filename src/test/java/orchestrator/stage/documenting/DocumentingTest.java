@@ -63,7 +63,6 @@ class DocumentingTest {
                     recorded("claude-usage-limit", 1).after("echo draft > notes.md"),
                     Replies.noDocs("None.").after("rm notes.md"));
             w.tick();
-            assertThat(w.parkReason(issue)).isEqualTo("agent_silent");
             assertThat(w.worktree(issue).resolve("notes.md")).exists();
 
             var nudge = w.reply(issue, CONTINUE);

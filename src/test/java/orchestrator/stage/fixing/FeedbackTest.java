@@ -71,7 +71,7 @@ class FeedbackTest extends ReviewStory {
 
     @Test
     void continueReplaysTheFeedbackInANewSessionButDoesNotAnswerAQuestion() {
-        when("dev", "fixing", 1, run -> overloaded());
+        when("dev", "fixing", 1, run -> crashed());
         when("dev", "fixing", 2, run -> says("Which name?"));
         w.reply(pull(), "Rename it.");
         untilParked("agent_silent");

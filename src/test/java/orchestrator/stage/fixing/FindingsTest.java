@@ -37,7 +37,7 @@ class FindingsTest extends ReviewStory {
 
     @Test
     void aReportAloneAnswersFindingsButAnAckDoesNot() {
-        when("dev", "fixing", 1, run -> overloaded());
+        when("dev", "fixing", 1, run -> crashed());
         when("dev", "fixing", 2, run -> says("ACK: nothing to do"));
         when("dev", "fixing", 3, run -> Replies.report("The list is never empty."));
         untilParked("agent_silent");
@@ -56,7 +56,7 @@ class FindingsTest extends ReviewStory {
 
     @Test
     void continueIsRefusedOnceTheFindingsAreDeleted() {
-        when("dev", "fixing", 1, run -> overloaded());
+        when("dev", "fixing", 1, run -> crashed());
         untilParked("agent_silent");
         w.repo.deleteComment(w.said(pull(), FINDINGS).get(0));
         w.reply(issue, "/orchestrator continue");

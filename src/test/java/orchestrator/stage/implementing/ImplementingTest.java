@@ -130,8 +130,7 @@ class ImplementingTest {
         var issue = start(
                 w, recorded("claude-usage-limit", 1).after(AgentRun.commit("a.txt", 1)), Replies.report("Whole."));
         w.tick();
-        assertThat(w.state(issue).path("pre_implement_sha").asText())
-                .isEqualTo(w.repo.tip("main").orElseThrow());
+        assertThat(w.repo.pulls()).isEmpty();
 
         reply(w, issue, CONTINUE);
         assertThat(last(w).prompt()).doesNotContain(CONTINUE);

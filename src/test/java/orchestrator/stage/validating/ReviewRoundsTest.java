@@ -119,7 +119,7 @@ class ReviewRoundsTest extends ReviewStory {
     }
 
     @Test
-    void aCrashedReviewerIsRunAgainAndOneAtItsUsageLimitWaitsForContinue() {
+    void aCrashedReviewerIsRunAgainAndOneAtItsUsageLimitIsTriedAtOnceOnContinue() {
         when("review", "validating", 1, run -> ScriptedAgents.Reply.printing("crash", 1));
         when(
                 "review",
@@ -127,9 +127,9 @@ class ReviewRoundsTest extends ReviewStory {
                 2,
                 run -> ScriptedAgents.Reply.printing(Disk.resource("agent-streams/codex-usage-limit.jsonl"), 1));
         untilParked("reviewer_failed");
-        untilParked("reviewer_usage_limit");
+        w.tick();
         assertThat(w.said(issue, "Recovered automatically")).isEmpty();
-        assertThat(w.said(issue, "resets at `11:00 AM`")).hasSize(1);
+        assertThat(w.ran("review")).hasSize(2);
         assertThat(w.emitted(Event.ReviewVerdict.class))
                 .map(Event.ReviewVerdict::verdict)
                 .containsExactly("unknown");
