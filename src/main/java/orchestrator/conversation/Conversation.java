@@ -17,7 +17,9 @@ import orchestrator.github.Review;
 import orchestrator.state.Change;
 import orchestrator.state.Label;
 import orchestrator.state.Markers;
+import orchestrator.state.Park;
 import orchestrator.state.PinnedCodec;
+import orchestrator.text.Questions;
 import orchestrator.text.Text;
 
 /** The one owner of who is trusted, what is unread on each surface, and whether the requirements have changed. */
@@ -54,7 +56,10 @@ public final class Conversation {
                 view.issue().title(),
                 view.issue().body(),
                 counted(),
-                comment -> Input.isCommand(comment.body()) || (comment.id() <= read && Input.isRetry(comment.body())));
+                comment -> Input.isCommand(comment.body())
+                        || (comment.id() <= read && Input.isRetry(comment.body()))
+                        || onlyThanks(new Input.Item(Surface.ISSUE, comment)),
+                OnlyTalk.of(view));
     }
 
     /** Whether the requirements differ from those that an agent last saw. */
@@ -106,7 +111,7 @@ public final class Conversation {
     public Input unread(Surface... surfaces) {
         var items = Arrays.stream(surfaces).flatMap(surface -> {
             var read = read(surface);
-            return items(surface, comment -> !read.has(comment.id()));
+            return items(surface, comment -> !read.has(comment.id())).filter(item -> !onlyThanks(item));
         });
         return new Input(
                 items.sorted(Comparator.comparing(item -> item.comment().createdAt()))
@@ -214,6 +219,43 @@ public final class Conversation {
 
     private static Change readUpTo(Stream<Comment> comments, Surface surface) {
         return ReadState.read(surface, comments.mapToLong(Comment::id).max().orElse(0));
+    }
+
+    /** Thanks or approval is not worth a run, unless it is the answer to something. */
+    private boolean onlyThanks(Input.Item item) {
+        return Thanks.only(item.comment().body())
+                && !answersPark(item)
+                && before(item)
+                        .filter(earlier -> invitesAnswer(item.surface(), earlier))
+                        .isEmpty();
+    }
+
+    /** The park after a question's answer asks nothing in itself. */
+    private boolean answersPark(Input.Item item) {
+        return new Parks(view).lift() == Park.Lift.ANSWER
+                && !view.parked(Park.QUESTION_ANSWER)
+                && new PullReplies(view).afterTheNotice(item);
+    }
+
+    /** Under a finding on a line of code, such as a review bot's, approval means "do that". */
+    private boolean invitesAnswer(Surface surface, Comment earlier) {
+        return ours(earlier) ? Questions.endsOnOne(Markers.stripped(earlier.body())) : surface == Surface.INLINE;
+    }
+
+    /** The comment just above, by whomever. */
+    private Optional<Comment> before(Input.Item item) {
+        var thread = switch (item.surface()) {
+            case ISSUE -> view.thread(view.number());
+            case PULL, REVIEW -> view.thread(view.pull().number());
+            case INLINE -> view.inlineComments();
+        };
+        var comment = item.comment();
+        return thread.stream()
+                .filter(other -> other.place().equals(comment.place()) && !PinnedCodec.isPinned(other.body()))
+                .filter(other -> item.surface() == Surface.REVIEW
+                        ? !other.createdAt().isAfter(comment.createdAt())
+                        : other.id() < comment.id())
+                .max(Comparator.comparing(Comment::id));
     }
 
     private boolean takesFeedback() {

@@ -19,9 +19,14 @@ record PullReplies(View view) {
                 || view.openPull().isEmpty()) {
             return false;
         }
-        var notice = notices().max(Comparator.comparing(Comment::id));
-        return unread().items().stream()
-                .anyMatch(item -> notice.map(told -> after(item, told)).orElse(true));
+        return unread().items().stream().anyMatch(this::afterTheNotice);
+    }
+
+    boolean afterTheNotice(Input.Item item) {
+        return notices()
+                .max(Comparator.comparing(Comment::id))
+                .map(told -> after(item, told))
+                .orElse(true);
     }
 
     /** Whether such a reply has lifted a park, and its words are still unread. */
@@ -49,7 +54,7 @@ record PullReplies(View view) {
 
     /** Reviews have ids of their own, so only their time can be compared. */
     private static boolean after(Input.Item item, Comment notice) {
-        return item.surface() == Surface.PULL
+        return (item.surface() == Surface.PULL || item.surface() == Surface.ISSUE)
                 ? item.comment().id() > notice.id()
                 : !item.comment().updatedAt().isBefore(notice.createdAt());
     }

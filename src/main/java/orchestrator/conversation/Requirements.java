@@ -3,9 +3,11 @@ package orchestrator.conversation;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.security.MessageDigest;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import orchestrator.github.Comment;
@@ -16,23 +18,22 @@ public final class Requirements {
     private final String hash;
     private final String legacyHash;
 
-    /** The hashes that differ from the present one only by commands at the end of the thread. */
-    private final Set<String> current = new HashSet<>();
-
-    /** The hash that the thread had after each comment. */
-    private final Set<String> earlier = new HashSet<>();
+    /** The hash that the thread had after each comment, with a number that only a comment which asks for something raises. */
+    private final Map<String, Integer> meanings = new HashMap<>();
 
     /**
      * Hashes an issue.
      *
      * @param comments the trusted people's comments, oldest first
-     * @param control whether a comment only steers the daemon, though the format counts it
+     * @param control whether a comment only steers the daemon or thanks it, though the format counts it
      */
-    Requirements(String title, String body, List<Comment> comments, Predicate<Comment> control) {
+    Requirements(
+            String title, String body, List<Comment> comments, Predicate<Comment> control, Optional<OnlyTalk> talk) {
         var digest = Digest.start("SHA-256");
         digest.update((title + "\0" + body).getBytes(UTF_8));
         var legacy = copy(digest);
-        var last = note(digest);
+        int meaning = 0;
+        var last = note(digest, meaning);
         for (var comment : comments) {
             var text = comment.body();
             if (Stream.of(
@@ -47,14 +48,15 @@ public final class Requirements {
             if (!OperatorCommand.CONTINUE.exactly(text)) {
                 digest.update(bytes);
                 if (!control.test(comment)) {
-                    current.clear();
+                    meaning++;
                 }
-                last = note(digest);
+                last = note(digest, meaning);
             }
         }
         hash = last;
         // Older versions of the original counted a bare continue.
-        legacyHash = note(legacy);
+        legacyHash = note(legacy, meaning);
+        talk.ifPresent(this::disregard);
     }
 
     public String hash() {
@@ -67,18 +69,31 @@ public final class Requirements {
 
     /** Whether a recorded hash still stands for what people ask. */
     public boolean are(String recorded) {
-        return current.contains(recorded);
+        return same(recorded, hash);
+    }
+
+    /** Whether two recorded hashes ask for the same. */
+    public boolean same(String one, String other) {
+        return one.equals(other)
+                || (meanings.containsKey(one) && Objects.equals(meanings.get(one), meanings.get(other)));
     }
 
     /** Whether anything has happened since the recorded hash other than new comments. */
     public boolean editedSince(String recorded) {
-        return !earlier.contains(recorded);
+        return !meanings.containsKey(recorded);
     }
 
-    private String note(MessageDigest digest) {
+    private void disregard(OnlyTalk talk) {
+        var from = meanings.get(talk.before());
+        var to = meanings.get(talk.after());
+        if (from != null && to != null) {
+            meanings.replaceAll((known, meaning) -> meaning > from && meaning <= to ? from : meaning);
+        }
+    }
+
+    private String note(MessageDigest digest, int meaning) {
         var hex = Digest.hex(copy(digest).digest());
-        current.add(hex);
-        earlier.add(hex);
+        meanings.put(hex, meaning);
         return hex;
     }
 

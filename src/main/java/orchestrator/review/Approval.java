@@ -32,7 +32,7 @@ public sealed interface Approval {
     private static boolean onRequirements(View view, Subject subject) {
         var now = new Conversation(view).requirements();
         var seen = ReadState.of(view).requirements().orElse(subject.requirements());
-        return seen.equals(subject.requirements()) || (now.are(seen) && now.are(subject.requirements()));
+        return now.same(seen, subject.requirements());
     }
 
     /** New verify settings void an approval that is on its way, but not one that has already been announced. */

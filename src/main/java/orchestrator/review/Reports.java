@@ -7,11 +7,13 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import orchestrator.conversation.Conversation;
+import orchestrator.conversation.OnlyTalk;
 import orchestrator.engine.Branch;
 import orchestrator.engine.Step;
 import orchestrator.engine.View;
 import orchestrator.publish.OpenPull;
 import orchestrator.publish.WorkState;
+import orchestrator.reply.OneLiners;
 import orchestrator.reply.ReportReply;
 import orchestrator.run.Developer;
 import orchestrator.run.Run;
@@ -72,6 +74,20 @@ public record Reports(View view) {
                         : Text.paragraphs(
                                 "The developer committed, but gave no report.",
                                 view.quoting().words(run.outcome().reply())));
+    }
+
+    /** The developer has answered new comments with an ACK, so its report, and all that rests on it, still holds. */
+    public Change keptByAck(Run run) {
+        var reports = ReportState.of(view);
+        return reports.saved()
+                .map(SavedReport::requirements)
+                .or(() -> reports.posted().map(PostedReport::requirements))
+                .filter(writtenFor -> reports.gap() == ReportState.Gap.NONE
+                        && !run.committed()
+                        && !run.reported()
+                        && OneLiners.ack(run.outcome()).isPresent())
+                .map(writtenFor -> OnlyTalk.between(writtenFor, run.requirements()))
+                .orElse(Change.NONE);
     }
 
     /** Whether the saved report covers all the work, was written for the requirements as they are, and is to be had. */

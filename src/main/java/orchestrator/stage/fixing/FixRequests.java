@@ -129,7 +129,7 @@ record FixRequests(View view) {
         var prompts = new Prompts(view);
         boolean outdated = ReportState.of(view)
                 .posted()
-                .filter(report -> !conversation.requirements().are(report.requirements()))
+                .filter(report -> conversation.requirements().editedSince(report.requirements()))
                 .isPresent();
         // The pull request's watermark covers the comments too, once they have been feedback.
         var quoted = input.quoted();

@@ -39,7 +39,7 @@ record FixResult(View view) {
                 .map(delivery::unreported)
                 .or(() -> reportAtStake ? new Reports(view).parkIfUntidy() : Optional.empty())
                 .map(park -> park.with(ReportState.newWork().onlyIf(run.committed() && delivery.unpushed())))
-                .orElseGet(() -> delivery.after(run));
+                .orElseGet(() -> delivery.after(run).with(new Reports(view).keptByAck(run)));
     }
 
     /** A report that is saved goes out before anything new is read, unless people have answered its refused push. */

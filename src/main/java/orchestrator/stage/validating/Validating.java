@@ -6,15 +6,19 @@ import orchestrator.conversation.ReadState;
 import orchestrator.delivery.Delivery;
 import orchestrator.engine.Step;
 import orchestrator.engine.View;
+import orchestrator.review.Approval;
 import orchestrator.review.FixRound;
 import orchestrator.review.ReportState;
+import orchestrator.review.Reports;
 import orchestrator.review.ReviewState;
+import orchestrator.review.SamePatch;
 import orchestrator.review.VerifyGate;
 import orchestrator.run.Developer;
 import orchestrator.run.Run;
 import orchestrator.run.Task;
 import orchestrator.stage.Stage;
 import orchestrator.state.Change;
+import orchestrator.state.Label;
 import orchestrator.state.Park;
 
 /** Validating: once the pull request has its report and passes the verify commands, a fresh reviewer judges it, and its verdict is acted on. */
@@ -53,10 +57,20 @@ public final class Validating implements Stage {
         }
         boolean aboutAnEdit = run.task() == Task.DRIFT || ReadState.of(view).editUnanswered();
         return view.after(
-                ReviewState.verdictDropped(),
+                ReviewState.verdictDropped().and(new Reports(view).keptByAck(run)),
                 next -> aboutAnEdit
                         ? delivery(next, true).afterEdit(run)
                         : delivery(next, ReportState.of(next).lacking()).after(run));
+    }
+
+    /** As after a remark that came during the docs pass, and turned out to be only talk. */
+    private static boolean stillApproved(View view) {
+        return ReviewState.of(view)
+                        .approved()
+                        .filter(subject ->
+                                SamePatch.holds(view, subject.sha(), view.pull().head()))
+                        .isPresent()
+                && Approval.stands(view);
     }
 
     /** The label stays. Where a report is at stake, an ACK is an answer and a commit that was left behind must be reported. */
@@ -76,7 +90,14 @@ public final class Validating implements Stage {
 
             @Override
             public Optional<Step> acknowledged(View next, String text) {
-                return Optional.of(Step.none().say(text).then(onward(next, false)))
+                return Optional.of(Step.none()
+                                .say(text)
+                                .then(
+                                        stillApproved(next)
+                                                ? Step.none()
+                                                        .onceLanded(ReviewState.editAnswered())
+                                                        .moveTo(Label.DOCUMENTING)
+                                                : onward(next, false)))
                         .filter(step -> reportAtStake);
             }
 
