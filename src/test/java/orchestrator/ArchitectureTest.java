@@ -30,6 +30,7 @@ class ArchitectureTest {
             List.of("workflow"),
             List.of("legacy"),
             List.of("stage"),
+            List.of("standing"),
             List.of("delivery", "discussion"),
             List.of("sizegate"),
             List.of("review", "split"),

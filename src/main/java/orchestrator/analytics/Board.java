@@ -19,10 +19,10 @@ import java.util.concurrent.TimeUnit;
 import orchestrator.event.Event;
 import orchestrator.event.Events;
 import orchestrator.event.IssueKey;
-import orchestrator.event.Role;
 import orchestrator.process.Threads;
 import orchestrator.text.Disk;
 import orchestrator.text.Json;
+import orchestrator.text.Text;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -49,8 +49,17 @@ public final class Board implements Events {
             Event.Standing standing,
             @Nullable Running running) {}
 
-    /** The agent that is running on an issue. */
-    public record Running(Role role, String backend, Instant since, String activity, Instant activeAt) {}
+    /**
+     * The agent, or the operator's commands, that are running on an issue.
+     *
+     * @param role an agent's, or "setup" or "verify"
+     * @param backend empty for commands
+     */
+    public record Running(String role, String backend, Instant since, String activity, Instant activeAt) {
+        public String who() {
+            return backend.isEmpty() ? role + " command" : role + " (" + backend + ")";
+        }
+    }
 
     /** One daemon's board, with the quota that each repository's token has left. */
     public record Snapshot(
@@ -103,7 +112,16 @@ public final class Board implements Events {
         } else if (event instanceof Event.StageEnter) {
             cards.put(key, new Card(old.repo, old.issue, stage, now, old.standing, null));
         } else if (event instanceof Event.AgentSpawn spawn) {
-            cards.put(key, with(old, new Running(spawn.run().role(), spawn.run().backend(), now, "", now)));
+            cards.put(
+                    key,
+                    with(
+                            old,
+                            new Running(
+                                    Text.lower(spawn.run().role().name()),
+                                    spawn.run().backend(),
+                                    now,
+                                    "",
+                                    now)));
         } else if (event instanceof Event.AgentActivity activity && old.running != null) {
             cards.put(
                     key,
@@ -115,7 +133,9 @@ public final class Board implements Events {
                                     old.running.since,
                                     activity.summary(),
                                     now)));
-        } else if (event instanceof Event.AgentExit) {
+        } else if (event instanceof Event.CommandStarted started) {
+            cards.put(key, with(old, new Running(started.kind(), "", now, started.command(), now)));
+        } else if (event instanceof Event.AgentExit || event instanceof Event.CommandEnded) {
             cards.put(key, with(old, null));
         } else {
             return;

@@ -23,7 +23,8 @@ import orchestrator.text.Timestamps;
 
 /** Which of the files an event goes to, and in what envelope. */
 public final class EventFiles {
-    private static final Set<String> LIVE_ONLY = Set.of("standing", "agent_activity", "quota", "ticked");
+    private static final Set<String> LIVE_ONLY =
+            Set.of("standing", "command_started", "command_ended", "agent_activity", "quota", "ticked");
     private static final Set<String> OF_NO_STAGE = Set.of("repo_skill_catalog", "terminal_artifact_cleanup");
     private static final Set<String> TO_BOTH = Set.of("stage_enter", "park_awaiting_human", "agent_run_budget");
 

@@ -9,6 +9,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import orchestrator.config.Setting;
 import orchestrator.engine.Branch;
+import orchestrator.engine.Journal;
 import orchestrator.engine.OwnComments;
 import orchestrator.engine.View;
 import orchestrator.github.Author;
@@ -147,7 +148,8 @@ public final class Conversation {
                 .collect(Collectors.partitioningBy(item -> item.comment().id() > read));
         var old = Input.text(said.getOrDefault(false, List.of()));
         var kept = Text.length(old) > MAX_HISTORY ? "[earlier comments cut]\n" + Text.tail(old, MAX_HISTORY) : old;
-        return Text.paragraphs(kept, Input.text(said.getOrDefault(true, List.of())));
+        var plan = Journal.of(view).plan().map("@orchestrator: "::concat).orElse("");
+        return Text.paragraphs(plan, kept, Input.text(said.getOrDefault(true, List.of())));
     }
 
     /** Keeps the words of a prompt that its agent never got to read, so that the next prompt has them too. */

@@ -2,6 +2,7 @@ package orchestrator.conversation;
 
 import java.util.function.Function;
 import java.util.function.Supplier;
+import orchestrator.engine.Journal;
 import orchestrator.engine.Parking;
 import orchestrator.engine.PostComment;
 import orchestrator.engine.Step;
@@ -95,11 +96,12 @@ public record Parks(View view) {
         long read = ReadState.of(view).upTo(Surface.ISSUE);
         boolean said = view.thread(view.number()).stream()
                 .anyMatch(comment -> comment.id() > read && comment.body().contains(Markers.RECOVERY));
-        return read == 0 || said
-                ? Step.none()
-                : Step.none()
-                        .say(
-                                ":arrows_counterclockwise: Recovered automatically from `%s` by trying again. No action is needed.\n\n%s"
-                                        .formatted(park.eventReason(), Markers.RECOVERY));
+        var text =
+                ":arrows_counterclockwise: Recovered automatically from `%s` by trying again. No action is needed.\n\n%s"
+                        .formatted(park.eventReason(), Markers.RECOVERY);
+        return Journal.progress(
+                view,
+                "A step that had failed worked on another try.",
+                read == 0 || said ? Step.none() : Step.none().say(text));
     }
 }

@@ -1,18 +1,25 @@
 package orchestrator.delivery;
 
+import orchestrator.config.Setting;
 import orchestrator.engine.Branch;
 import orchestrator.engine.Effect;
+import orchestrator.engine.Journal;
 import orchestrator.engine.Pass;
 import orchestrator.engine.PostComment;
 import orchestrator.event.Event;
 import orchestrator.review.ReviewState;
+import orchestrator.state.Change;
 import orchestrator.state.Markers;
 
 /** Says, once, that an automatic rebase is on the pull request. */
 public record AnnounceRebase(String head, String text) implements Effect {
+    private static final Change NOTED = Journal.noted("Rebased onto the base branch.");
+
     @Override
     public boolean landed(Pass pass) {
-        return comment(pass).landed(pass);
+        boolean said = comment(pass).landed(pass);
+        pass.record(NOTED.onlyIf(said));
+        return said;
     }
 
     @Override
@@ -26,7 +33,10 @@ public record AnnounceRebase(String head, String text) implements Effect {
     }
 
     private void announce(Pass pass, String method) {
-        comment(pass).performOnce(pass);
+        if (pass.view().setting(Setting.PROGRESS_COMMENTS)) {
+            comment(pass).performOnce(pass);
+        }
+        pass.record(NOTED);
         pass.emit(new Event.BaseRebased(ReviewState.facts(pass.view(), head), method));
     }
 

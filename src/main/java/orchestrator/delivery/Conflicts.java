@@ -1,5 +1,6 @@
 package orchestrator.delivery;
 
+import orchestrator.engine.Journal;
 import orchestrator.engine.Step;
 import orchestrator.engine.View;
 import orchestrator.event.Event;
@@ -13,7 +14,10 @@ public record Conflicts(View view) {
 
     public Step enter(String why) {
         return Step.of(ConflictState.entered())
-                .sayOnPull(":construction: " + why)
+                .then(Journal.progress(
+                        view,
+                        "It conflicts with its base branch, so the developer is to rebase it.",
+                        Step.none().sayOnPull(":construction: " + why)))
                 .moveTo(Label.RESOLVING_CONFLICT)
                 .emit(new Event.ConflictRound(
                         ReviewState.facts(view, view.pull().head()), "entered", null));

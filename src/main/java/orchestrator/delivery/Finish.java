@@ -1,5 +1,6 @@
 package orchestrator.delivery;
 
+import orchestrator.config.Setting;
 import orchestrator.engine.Branch;
 import orchestrator.engine.CloseIssue;
 import orchestrator.engine.Milestone;
@@ -36,6 +37,7 @@ public record Finish(View view) {
                         (merged ? Milestone.MERGED : Milestone.CLOSED_WITHOUT_MERGE).at(view.now()),
                         PendingEvidence.givenUp(view),
                         ReportState.boundDropped())
+                .note("#%d was %s.".formatted(pull.number(), merged ? "merged" : "closed without a merge"))
                 .emit(merged ? new Event.PrMerged(facts, "external") : new Event.PrClosedWithoutMerge(facts));
     }
 
@@ -52,8 +54,12 @@ public record Finish(View view) {
                 : last.moveTo(label);
     }
 
-    /** Says what the issue has cost, if it had runs. */
+    /** Says what the issue has cost, if it had runs, for those who want more than the status. */
     public Step receipt() {
-        return Spending.of(view).receipt().map(Step.none()::say).orElse(Step.none());
+        return Spending.of(view)
+                .receipt()
+                .filter(line -> view.setting(Setting.PROGRESS_COMMENTS))
+                .map(Step.none()::say)
+                .orElse(Step.none());
     }
 }

@@ -64,7 +64,7 @@ final class Commit {
             if (part instanceof Step.Changed changed) {
                 state = changed.change().apply(state);
             } else if (part instanceof Step.Planned planned) {
-                effects.add(planned.effect().apply(outlook));
+                add(planned.effect().apply(outlook));
             } else if (part instanceof Step.Emitted emitted) {
                 (emitted.atCommit() ? eventsAtOnce : eventsOnceLanded).add(emitted.event());
             } else if (part instanceof Step.Parked parked) {
@@ -75,6 +75,15 @@ final class Commit {
                 }
                 state = Parking.parked(parked.park()).apply(state);
             }
+        }
+    }
+
+    /** A note that waits for no effect needs no outbox. */
+    private void add(Effect effect) {
+        if (effect instanceof Note note && effects.isEmpty()) {
+            state = Journal.noted(note.line()).apply(state);
+        } else {
+            effects.add(effect);
         }
     }
 

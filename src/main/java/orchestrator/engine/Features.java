@@ -1,8 +1,10 @@
 package orchestrator.engine;
 
 import java.util.Map;
+import java.util.Optional;
 import orchestrator.event.Event;
 import orchestrator.github.Comment;
+import orchestrator.state.Label;
 
 /** What the engine has to ask of the features above it. */
 public interface Features {
@@ -20,6 +22,9 @@ public interface Features {
 
     /** What the logs are told of a park that is about to be pinned. */
     Event parkEvent(View view, Step.Parked parked);
+
+    /** What people see in the pinned comment, for a step that leaves this state and this label. */
+    String status(View view, Optional<Label> label, Step step);
 
     /** Records what a comment of ours means, now that it has landed. */
     void posted(Pass pass, PostComment.Purpose purpose, Comment comment);

@@ -8,6 +8,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
+import orchestrator.event.Wait;
 import orchestrator.github.Refused;
 import orchestrator.process.Unavailable;
 import orchestrator.state.Change;
@@ -118,9 +120,9 @@ public final class Outbox {
         pass.record(earlier -> commit.state);
         boolean needsOutbox = !effects.stream().allMatch(effect -> effect.askedAgainIfLost(pass.view()));
         if (needsOutbox) {
-            write(stateWith(effects));
+            write(stateWith(effects), () -> status(step, effects), false);
         } else if (effects.isEmpty() || !PinnedCodec.render(pass.state()).equals(recoverable)) {
-            write(pass.state());
+            write(pass.state(), () -> status(step, effects), false);
         }
         commit.eventsAtOnce.forEach(event -> pass.emit(origin, event));
         var result = Result.QUIET;
@@ -138,6 +140,18 @@ public final class Outbox {
                         && !step.sequel().continues(pass.turn())
                 ? Result.QUIET
                 : result;
+    }
+
+    /**
+     * The last write of a pass: what its effects returned. The status rides the writes of the state, and only here does
+     * it get one of its own, where it would otherwise go on saying what is no longer true.
+     */
+    public void rest(Wait wait) {
+        var view = pass.view();
+        write(
+                pass.state(),
+                () -> status(Step.none().waitingFor(wait), List.of()),
+                view.issue().open() && view.label().isPresent());
     }
 
     /** For an effect that leaves its own receipt, where the pinned comment is absent or not ours to write now. */
@@ -164,11 +178,33 @@ public final class Outbox {
                 .apply(view.state());
     }
 
-    private void write(PinnedState next) {
+    /** It is written before the effects, and tells how things stand after them. */
+    private String status(Step step, List<Effect> effects) {
+        var view = pass.view();
+        var label = effects.stream()
+                .flatMap(effect -> effect.movesTo().stream())
+                .reduce((earlier, later) -> later)
+                .or(view::label);
+        return pass.features().status(view.with(pinnedBy(effects)), label, step);
+    }
+
+    private static Change pinnedBy(List<Effect> effects) {
+        return Change.each(effects, effect -> effect instanceof Pin pin ? pin.changes() : Change.NONE);
+    }
+
+    private void write(PinnedState wanted, Supplier<String> status, boolean forStatusAlone) {
         var readings = pass.readings();
-        var body = PinnedCodec.render(next);
+        var next = wanted.fitted();
         var stored = PinnedComment.stateOf(readings.pinned()).orElseThrow();
-        if (body.equals(PinnedCodec.render(stored))) {
+        var shown = readings.pinned()
+                .map(comment -> PinnedCodec.status(comment.body()))
+                .orElse("");
+        boolean sameState = PinnedCodec.render(next).equals(PinnedCodec.render(stored));
+        if (sameState && (!forStatusAlone || shown.isEmpty())) {
+            return;
+        }
+        var body = PinnedCodec.render(next, status.get());
+        if (sameState && PinnedCodec.status(body).equals(shown)) {
             return;
         }
         if (body.length() > PinnedCodec.LIMIT) {
@@ -243,8 +279,7 @@ public final class Outbox {
      */
     private Result park(List<Effect> effects, Park park, String notice) {
         var view = pass.view();
-        var hadTheyLanded =
-                view.with(Change.each(effects, effect -> effect instanceof Pin pin ? pin.changes() : Change.NONE));
+        var hadTheyLanded = view.with(pinnedBy(effects));
         if (view.parked() && (hadTheyLanded.parked() || Parking.of(view).isLike(park))) {
             LOG.warn("{}: {}", pass, notice);
         } else {

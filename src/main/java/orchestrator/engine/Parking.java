@@ -1,5 +1,6 @@
 package orchestrator.engine;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.List;
 import java.util.Optional;
 import orchestrator.state.Change;
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 public record Parking(Optional<Park> park, boolean needsSignIn) {
     private static final Key<Boolean> AWAITING_HUMAN = Key.of("awaiting_human", Boolean.class);
     private static final Key<String> REASON = Key.of("park_reason", String.class);
+    private static final Key<Park> CAUSE = Key.of("park_cause", Park.class).removable();
     private static final Key<Boolean> NEEDS_SIGN_IN =
             Key.of("agent_needs_sign_in", Boolean.class).removable();
     private static final Key<Stored> DISPLACED =
@@ -25,13 +27,24 @@ public record Parking(Optional<Park> park, boolean needsSignIn) {
             Key.of("base_changed_displaced", Stored.class).removable();
 
     /** A park as it is written, which keeps a reason that we don't know. */
-    private record Stored(boolean awaitingHuman, @Nullable String parkReason) {
+    private record Stored(
+            boolean awaitingHuman,
+            @Nullable String parkReason,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            Park cause) {
         static Stored in(PinnedState state) {
-            return new Stored(state.is(AWAITING_HUMAN), state.get(REASON).orElse(null));
+            return new Stored(
+                    state.is(AWAITING_HUMAN),
+                    state.get(REASON).orElse(null),
+                    state.get(CAUSE).orElse(null));
         }
 
         Change restored() {
-            return AWAITING_HUMAN.set(awaitingHuman).and(REASON.put(Optional.ofNullable(parkReason)));
+            return AWAITING_HUMAN
+                    .set(awaitingHuman)
+                    .and(REASON.put(Optional.ofNullable(parkReason)))
+                    .and(CAUSE.put(Optional.ofNullable(cause)));
         }
     }
 
@@ -42,6 +55,20 @@ public record Parking(Optional<Park> park, boolean needsSignIn) {
                         .filter(reason -> state.is(AWAITING_HUMAN))
                         .map(Park::pinnedAs),
                 state.is(NEEDS_SIGN_IN));
+    }
+
+    /**
+     * The park as people should hear of it. Several are pinned alike, and behave alike. Empty when it is not parked, or
+     * was parked with no reason by a program that kept none.
+     */
+    public static Optional<Park> cause(HasState holder) {
+        var state = holder.state();
+        return of(state)
+                .park
+                .flatMap(pinned -> state.get(CAUSE)
+                        .filter(pinned::pinnedLike)
+                        .or(() -> Optional.of(pinned)
+                                .filter(park -> park.pinnedReason().isPresent())));
     }
 
     /** With no park named, whether it is parked at all. */
@@ -57,12 +84,16 @@ public record Parking(Optional<Park> park, boolean needsSignIn) {
 
     /** Parks with no notice. {@link Step#park} is the usual way. */
     public static Change parked(Park park) {
-        return AWAITING_HUMAN.set(true).and(park.pinnedReason().map(REASON::set).orElse(REASON.setNull()));
+
+        return Change.all(
+                AWAITING_HUMAN.set(true),
+                park.pinnedReason().map(REASON::set).orElse(REASON.setNull()),
+                park.pinnedReason().isPresent() ? CAUSE.clear() : CAUSE.set(park));
     }
 
     public static Change lifted() {
         return Change.given(state -> AWAITING_HUMAN.set(false).onlyIf(state.is(AWAITING_HUMAN)))
-                .and(REASON.clear());
+                .and(Change.clear(REASON, CAUSE));
     }
 
     public static Change liftedFrom(Park... parks) {

@@ -41,10 +41,6 @@ public record PostComment(int on, String text, String receipt, Purpose purpose) 
         return new PostComment(on, text, receipt, Purpose.PLAIN);
     }
 
-    public static PostComment greeting(View view) {
-        return new PostComment(view.number(), ":robot: orchestrator picking this up.", Purpose.GREETING);
-    }
-
     /** Says it unless a comment of ours with this receipt is there already. */
     public static Step once(View view, int on, String text, String receipt) {
         return view.said(on, receipt).isPresent() ? Step.none() : Step.of(plain(on, text, receipt));

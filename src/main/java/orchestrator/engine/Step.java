@@ -6,6 +6,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import orchestrator.event.Event;
+import orchestrator.event.Wait;
 import orchestrator.state.Change;
 import orchestrator.state.Label;
 import orchestrator.state.Park;
@@ -41,8 +42,8 @@ public final class Step {
      * @param soon the same when polling, and on the next tick under --once
      * @param retry it is tried again on a later tick, with backoff
      */
-    public record Sequel(boolean now, boolean soon, boolean retry, Optional<Instant> wakeAt, String waitsFor) {
-        public static final Sequel REST = new Sequel(false, false, false, Optional.empty(), "");
+    public record Sequel(boolean now, boolean soon, boolean retry, Optional<Instant> wakeAt, Wait waitsFor) {
+        public static final Sequel REST = new Sequel(false, false, false, Optional.empty(), Wait.NONE);
 
         public boolean continues(Turn turn) {
             return now || (soon && !turn.once());
@@ -54,7 +55,7 @@ public final class Step {
                     soon || later.soon,
                     retry || later.retry,
                     later.wakeAt.or(() -> wakeAt),
-                    later.waitsFor.isEmpty() ? waitsFor : later.waitsFor);
+                    later.waitsFor.or(waitsFor));
         }
     }
 
@@ -154,6 +155,11 @@ public final class Step {
         return and(new Planned(outlook -> new PostComment(outlook.pull(), text)));
     }
 
+    /** Adds a line to the steps that the status shows. It is Markdown, so an agent's words must have been made inert. */
+    public Step note(String line) {
+        return then(new Note(line));
+    }
+
     public Step moveTo(Label label) {
         return and(new Planned(outlook -> outlook.moveTo(label)));
     }
@@ -175,26 +181,30 @@ public final class Step {
 
     /** Takes the next step in the same pass, even under --once. */
     public Step continueNow() {
-        return followedBy(new Sequel(true, false, false, Optional.empty(), ""));
+        return followedBy(new Sequel(true, false, false, Optional.empty(), Wait.NONE));
     }
 
     /** There is more to do under the same label: at once when polling, and on the next tick under --once. */
     public Step continueSoon() {
-        return followedBy(new Sequel(false, true, false, Optional.empty(), ""));
+        return followedBy(new Sequel(false, true, false, Optional.empty(), Wait.NONE));
     }
 
     /** Tries again on a later tick, with backoff. */
     public Step retryLater() {
-        return followedBy(new Sequel(false, false, true, Optional.empty(), ""));
+        return followedBy(new Sequel(false, false, true, Optional.empty(), Wait.NONE));
     }
 
     public Step wakeAt(Instant time) {
-        return followedBy(new Sequel(false, false, false, Optional.of(time), ""));
+        return followedBy(new Sequel(false, false, false, Optional.of(time), Wait.NONE));
     }
 
-    /** Says, for live views, what the issue now waits for. */
+    /** Says, for its status, what the issue now waits for. This is for what comes by itself. */
     public Step waitingFor(String what) {
-        return followedBy(new Sequel(false, false, false, Optional.empty(), what));
+        return waitingFor(Wait.of(what));
+    }
+
+    public Step waitingFor(Wait wait) {
+        return followedBy(new Sequel(false, false, false, Optional.empty(), wait));
     }
 
     public <T extends Job> Optional<T> job(Class<T> kind) {

@@ -2,6 +2,8 @@ package orchestrator.event;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Something that happened to an issue. A record's members are the event's fields; nothing reads them to decide. */
@@ -112,19 +114,51 @@ public interface Event {
     /**
      * Where an issue stands after a step. For live views only.
      *
+     * @param stage its label without the prefix; empty when it has none
+     * @param offers the commands that would do something now
      * @param live false once the issue has ended or is none of ours
      * @param costUsd null when a run's cost is unknown
      */
     record Standing(
             String title,
+            String stage,
             boolean live,
-            boolean needsPerson,
-            String waitsFor,
+            Wait waiting,
+            List<Offer> offers,
             @Nullable Integer prNumber,
             int runs,
             @Nullable Double costUsd,
             Instant touchedAt)
-            implements Event {}
+            implements Event {
+        public Standing { // A board that an older daemon keeps has none.
+            Objects.requireNonNull(waiting);
+        }
+
+        public boolean needsPerson() {
+            return waiting.needsPerson();
+        }
+
+        public String waitsFor() {
+            return waiting.what();
+        }
+
+        /** The number of the issue or pull request where a person acts. */
+        public int actOn(int issue) {
+            return waiting.onPull() && prNumber != null ? prNumber : issue;
+        }
+    }
+
+    /** A command as it is typed, and what it does. */
+    record Offer(String command, String effect) {}
+
+    /**
+     * One of the operator's commands has begun. For live views only.
+     *
+     * @param kind "setup" or "verify"
+     */
+    record CommandStarted(String kind, String command) implements Event {}
+
+    record CommandEnded() implements Event {}
 
     /** What is left of a repository's token's hourly quota. For live views only. */
     record Quota(long limit, long remaining, Instant reset) implements Event {}

@@ -1,8 +1,10 @@
 package orchestrator.publish;
 
 import java.util.regex.Pattern;
+import orchestrator.config.Setting;
 import orchestrator.engine.Branch;
 import orchestrator.engine.Effect;
+import orchestrator.engine.Journal;
 import orchestrator.engine.Pass;
 import orchestrator.engine.PostComment;
 import orchestrator.engine.View;
@@ -70,10 +72,11 @@ public record OpenPull(String title, String body, Kind kind) implements Effect {
             throw refused;
         }
         record(pass, number);
-        announce(pass, number);
+        announce(pass, number, true);
     }
 
     private void adopt(Pass pass, PullRequest pull) {
+        boolean known = Branch.of(pass).hasPull(pull.number());
         record(pass, pull.number());
         if (kind == Kind.IMPLEMENTATION && (!closesIssue(pass.view(), pull.body()) || !attributed(pass.view(), pull))) {
             throw new Blocked(
@@ -81,15 +84,17 @@ public record OpenPull(String title, String body, Kind kind) implements Effect {
                     "The work is on #%d, but I don't rewrite a description that is already there. Add these lines to it before you reply:\n\n%s"
                             .formatted(pull.number(), Text.codeBlock(body)));
         }
-        if (pull.body().equals(body)) {
+        if (pull.body().equals(body) && !known) {
             // It is ours, and we were stopped before we heard so.
-            announce(pass, pull.number());
+            announce(pass, pull.number(), false);
         }
     }
 
     /** One that we opened may name an earlier session. Any other must name the one that did the work. */
     private boolean attributed(View view, PullRequest pull) {
-        return view.said(view.number(), receipt(pull.number())).isPresent()
+        boolean ours = view.said(view.number(), receipt(pull.number())).isPresent()
+                || Markers.unquotedIn(pull.body(), Markers.DESCRIPTION);
+        return ours
                 ? pull.body().contains(ATTRIBUTION)
                 : body.lines()
                         .filter(line -> line.startsWith(ATTRIBUTION))
@@ -100,9 +105,11 @@ public record OpenPull(String title, String body, Kind kind) implements Effect {
         pass.record(Branch.withPull(number), Branch.sentTo(number));
     }
 
-    private void announce(Pass pass, int number) {
+    private void announce(Pass pass, int number, boolean isNew) {
         var view = pass.view();
-        if (view.said(pass.number(), receipt(number)).isEmpty()) {
+        // With no comment to show that a dead pass got this far, its report on the pull request does.
+        if (view.said(pass.number(), receipt(number)).isEmpty()
+                && (isNew || view.said(number, Markers.COMMENT).isEmpty())) {
             pass.emit(new Event.PrOpened(
                     number,
                     view.git().branch(),
@@ -110,8 +117,11 @@ public record OpenPull(String title, String body, Kind kind) implements Effect {
                     FreshStarts.of(view).used()));
         }
         if (kind == Kind.IMPLEMENTATION) {
-            PostComment.plain(pass.number(), ":sparkles: PR opened: #" + number, receipt(number))
-                    .performOnce(pass);
+            pass.record(Journal.noted("The developer wrote the change, and #%d was opened for it.".formatted(number)));
+            if (view.setting(Setting.PROGRESS_COMMENTS)) {
+                PostComment.plain(pass.number(), ":sparkles: PR opened: #" + number, receipt(number))
+                        .performOnce(pass);
+            }
         }
     }
 

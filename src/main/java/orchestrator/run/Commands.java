@@ -11,6 +11,7 @@ import orchestrator.config.Setting;
 import orchestrator.engine.Pass;
 import orchestrator.engine.Superseded;
 import orchestrator.engine.Turn;
+import orchestrator.event.Event;
 import orchestrator.git.GitFailure;
 import orchestrator.git.Worktree;
 import orchestrator.process.Child;
@@ -64,7 +65,7 @@ record Commands(Pass pass) {
                     .map(notice -> new Result.Failed(Park.SETUP_FAILED, notice))
                     .or(() -> changed(worktree, head, "before the verify commands ran"));
             for (var next = commands.iterator(); failure.isEmpty() && next.hasNext(); ) {
-                var ended = run(next.next(), worktree);
+                var ended = run("verify", next.next(), worktree);
                 transcript.add(ended.ran);
                 failure = ended.ok()
                         ? changed(
@@ -88,7 +89,7 @@ record Commands(Pass pass) {
             return Optional.empty();
         }
         for (var command : pass.view().setting(Setting.SETUP_COMMANDS)) {
-            var ended = run(command, worktree);
+            var ended = run("setup", command, worktree);
             if (!ended.ok()) {
                 return Optional.of("The worktree could not be prepared. " + describe("setup", ended));
             }
@@ -160,16 +161,18 @@ record Commands(Pass pass) {
                 pass.view().quoting().output(ended.ran.output()));
     }
 
-    private Ended run(String command, Worktree worktree) {
+    private Ended run(String kind, String command, Worktree worktree) {
         var services = pass.project().services();
         var secrets = services.configuration().secrets();
         var place = pass.project().homes().workplace(pass.number(), worktree);
         var output = new Tail();
+        pass.emit(new Event.CommandStarted(kind, secrets.redact(command)));
         var ended = services.sandbox()
                 .run(
                         Job.shell(place, command, pass.view().setting(Setting.VERIFY_TIMEOUT)),
                         output::drain,
                         () -> false);
+        pass.emit(new Event.CommandEnded());
         var exit = ended.exit();
         services.sandbox().checkRunning();
         var printed = end(secrets.redact(

@@ -11,6 +11,7 @@ import orchestrator.conversation.ReadState;
 import orchestrator.conversation.Surface;
 import orchestrator.engine.Branch;
 import orchestrator.engine.Checkouts;
+import orchestrator.engine.Journal;
 import orchestrator.engine.PostComment;
 import orchestrator.engine.Step;
 import orchestrator.engine.View;
@@ -53,12 +54,15 @@ public record Developer(View view) {
                 .filter(item -> item.surface() != Surface.ISSUE)
                 .toList();
         var change = ReadState.of(view).requirements().orElse("") + unread.requirements();
-        return PostComment.once(
+        return Journal.progress(
                         view,
-                        noticeOn,
-                        ":pencil2: issue body changed; resuming dev session (requirements `"
-                                + Text.head(unread.requirements(), 8) + "`).",
-                        Markers.receipt("drift " + change))
+                        "The issue changed, and the developer was shown what it says now.",
+                        PostComment.once(
+                                view,
+                                noticeOn,
+                                ":pencil2: issue body changed; resuming dev session (requirements `"
+                                        + Text.head(unread.requirements(), 8) + "`).",
+                                Markers.receipt("drift " + change)))
                 .then(resume(
                         Task.DRIFT,
                         "drift",

@@ -7,6 +7,7 @@ import orchestrator.conversation.Conversation;
 import orchestrator.conversation.ReadState;
 import orchestrator.conversation.Surface;
 import orchestrator.engine.Branch;
+import orchestrator.engine.Journal;
 import orchestrator.engine.Parking;
 import orchestrator.engine.Step;
 import orchestrator.engine.View;
@@ -198,9 +199,18 @@ public record SizeGate(View view) implements Publisher.Gate {
                                 ? GateState.holdingRebase(candidate.commit())
                                 : candidate.bookkeeping())
                 .then(new MoveCheckout(candidate.checkout(), candidate.commit()))
-                .say(
-                        ":straight_ruler: With %s this change adds %d lines, and the ceiling is %d, so I have not pushed it.%s An adjudicator will now see whether it can be split."
-                                .formatted(candidate.commit(), measured.additions(), measured.threshold(), where))
+                .then(Journal.progress(
+                        view,
+                        "The change adds %d lines and the limit is %d, so it was not pushed."
+                                .formatted(measured.additions(), measured.threshold()),
+                        Step.none()
+                                .say(
+                                        ":straight_ruler: With %s this change adds %d lines, and the ceiling is %d, so I have not pushed it.%s An adjudicator will now see whether it can be split."
+                                                .formatted(
+                                                        candidate.commit(),
+                                                        measured.additions(),
+                                                        measured.threshold(),
+                                                        where))))
                 .moveTo(Label.DECOMPOSING);
     }
 

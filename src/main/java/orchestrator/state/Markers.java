@@ -9,6 +9,12 @@ public final class Markers {
     public static final String RESERVED = "<!--orchestrator-";
 
     public static final String COMMENT = of("comment");
+    /** Stands between the pinned state and the status that people see. */
+    public static final String STATUS = of("status");
+
+    /** Marks a description as one that we wrote. */
+    public static final String DESCRIPTION = of("description");
+
     public static final String RECOVERY = of("recovery-followup");
 
     private Markers() {}

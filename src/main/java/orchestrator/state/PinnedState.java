@@ -14,6 +14,9 @@ import orchestrator.text.Json;
 public final class PinnedState implements HasState {
     public static final PinnedState BLANK = new PinnedState(Json.object());
 
+    /** Keys with this prefix only feed the status, and give way to all others. */
+    public static final String DISPENSABLE = "status_";
+
     private final ObjectNode json;
 
     /** A change in the form in which it can be stored. */
@@ -103,7 +106,17 @@ public final class PinnedState implements HasState {
 
     /** By how many characters the pinned comment would be too long, with so many kept free. It fits at 0 or less. */
     public int excess(int reserve) {
-        return PinnedCodec.render(this).length() + reserve - PinnedCodec.LIMIT;
+        return PinnedCodec.render(essential()).length() + reserve - PinnedCodec.LIMIT;
+    }
+
+    /** The state as it is written: whole, if that fits. */
+    public PinnedState fitted() {
+        return PinnedCodec.render(this).length() <= PinnedCodec.LIMIT ? this : essential();
+    }
+
+    private PinnedState essential() {
+        return edited(
+                copy -> copy.properties().removeIf(member -> member.getKey().startsWith(DISPENSABLE)));
     }
 
     /** The members' values are shared between states, so an edit replaces them and never alters one. */

@@ -72,6 +72,11 @@ public final class Text {
         return ticks.length() == 1 ? ticks + line + ticks : ticks + " " + line + " " + ticks;
     }
 
+    /** Markdown that stays hidden until its summary is clicked. The summary is HTML. */
+    public static String fold(String summary, String markdown) {
+        return "<details>\n<summary>" + summary + "</summary>\n\n" + markdown + "\n\n</details>";
+    }
+
     /** The lines as one text, less blank lines at both edges. */
     public static String between(List<String> lines) {
         int start = 0;

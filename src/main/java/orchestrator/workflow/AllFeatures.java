@@ -1,6 +1,7 @@
 package orchestrator.workflow;
 
 import java.util.Map;
+import java.util.Optional;
 import orchestrator.conversation.Conversation;
 import orchestrator.conversation.ReadState;
 import orchestrator.conversation.Surface;
@@ -9,7 +10,9 @@ import orchestrator.engine.Branch;
 import orchestrator.engine.CloseIssue;
 import orchestrator.engine.Effect;
 import orchestrator.engine.Features;
+import orchestrator.engine.Greet;
 import orchestrator.engine.MoveLabel;
+import orchestrator.engine.Note;
 import orchestrator.engine.Pass;
 import orchestrator.engine.Pin;
 import orchestrator.engine.PostComment;
@@ -33,6 +36,7 @@ import orchestrator.review.FixRound;
 import orchestrator.review.Ping;
 import orchestrator.review.PublishEvidence;
 import orchestrator.review.PublishReport;
+import orchestrator.review.ShowVerifyResult;
 import orchestrator.review.WhileApproved;
 import orchestrator.sizegate.CancelState;
 import orchestrator.sizegate.ClosePull;
@@ -50,6 +54,7 @@ import orchestrator.split.SeedChild;
 import orchestrator.stage.conflict.BeginRebase;
 import orchestrator.stage.planning.FinishChild;
 import orchestrator.stage.planning.ReleaseChild;
+import orchestrator.standing.StatusText;
 import orchestrator.state.Label;
 
 /** The features, as the engine needs to know them. */
@@ -61,6 +66,8 @@ enum AllFeatures implements Features {
     public Map<String, Class<? extends Effect>> effects() {
         return Map.ofEntries(
                 Map.entry("Pin", Pin.class),
+                Map.entry("Note", Note.class),
+                Map.entry("Greet", Greet.class),
                 Map.entry("PostComment", PostComment.class),
                 Map.entry("MoveLabel", MoveLabel.class),
                 Map.entry("CloseIssue", CloseIssue.class),
@@ -79,6 +86,7 @@ enum AllFeatures implements Features {
                 Map.entry("PublishEvidence", PublishEvidence.class),
                 Map.entry("Provided", WhileApproved.class),
                 Map.entry("Ping", Ping.class),
+                Map.entry("ShowVerifyResult", ShowVerifyResult.class),
                 Map.entry("AnnounceRebase", AnnounceRebase.class),
                 Map.entry("BeginRebase", BeginRebase.class),
                 Map.entry("ResumeRebase", ResumeRebase.class),
@@ -115,6 +123,11 @@ enum AllFeatures implements Features {
     @Override
     public Event parkEvent(View view, Step.Parked parked) {
         return new ParkEvent(view).of(parked.park(), parked.dirtyFiles());
+    }
+
+    @Override
+    public String status(View view, Optional<Label> label, Step step) {
+        return StatusText.of(view, label, step);
     }
 
     @Override

@@ -32,6 +32,7 @@ import orchestrator.sizegate.NoteClose;
 import orchestrator.split.Descent;
 import orchestrator.split.Family;
 import orchestrator.split.SplitLedger;
+import orchestrator.standing.Standings;
 import orchestrator.state.Label;
 import orchestrator.state.Markers;
 import orchestrator.state.Park;
@@ -124,7 +125,7 @@ public final class Workflow {
             };
         }
         if (!pass.view().paused()) {
-            outbox.commit(Step.none());
+            outbox.rest(sequel.waitsFor());
         } else {
             runs(pass).discard();
             var noted = dispatcher.whilePaused(pass.view());
@@ -145,9 +146,9 @@ public final class Workflow {
             return taken;
         } catch (Turn.NoSlot e) {
             // The step is dropped, and what the steps before it returned is saved.
-            outbox.commit(Step.none());
+            outbox.rest(Standings.SLOT);
             outcome = "ok";
-            pass.emit(Standings.of(pass.view(), "a free slot"));
+            pass.emit(Standings.of(pass.view(), Standings.SLOT));
             throw e;
         } finally {
             pass.emit(origin, new Event.StageEvaluation(Math.round((System.nanoTime() - began) / 1e6) / 1e3, outcome));
@@ -161,6 +162,10 @@ public final class Workflow {
         pass.judge(collected.toJudge().map(run -> run));
         var view = pass.view().with(collected.change());
         var decided = collected.instead().orElseGet(() -> dispatcher.decide(view, collected.toJudge(), first));
+        if (decided.job(Step.Job.class).isPresent()) {
+            // Setup and verify commands run before the commit.
+            pass.emit(Standings.working(view));
+        }
         // A park over a failed run stands until the run that tried again has been judged.
         var retried = Parking.of(pass)
                 .park()
@@ -174,7 +179,7 @@ public final class Workflow {
             pass.judge(Optional.empty());
             if (admission.step().job(Launch.class).isPresent()
                     && (result == Outbox.Result.QUIET || result == Outbox.Result.LANDED)) {
-                pass.emit(Standings.of(pass.view(), ""));
+                pass.emit(Standings.working(pass.view()));
                 admission.start();
                 pass.reread();
             } else if (result != Outbox.Result.QUIET) {

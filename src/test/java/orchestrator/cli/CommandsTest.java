@@ -14,7 +14,7 @@ import orchestrator.analytics.Board;
 import orchestrator.demo.github.Fault;
 import orchestrator.demo.github.PersonsGit;
 import orchestrator.event.Event;
-import orchestrator.event.Role;
+import orchestrator.event.Wait;
 import orchestrator.text.Disk;
 import orchestrator.text.Json;
 import orchestrator.world.World;
@@ -120,12 +120,12 @@ class CommandsTest {
                 Needs a person
                   acme/widgets#2  Stuck
                       validating for T, 3 runs, $1.50
-                      parked: verify_failed
+                      A verify command failed. Reply with what the agent should do.
 
                 In progress
                   acme/widgets#1  Busy  [2J
                       implementing for T, 0 runs, cost unknown
-                      waits for a daemon
+                      Waits for a daemon.
 
                 Spent today: $1.50 of $1.00, and 1 run of unknown cost. The daily cap holds new runs for T
                 """);
@@ -142,9 +142,9 @@ class CommandsTest {
     @Test
     void besideADaemonStatusCostsNoRequest() {
         var now = world.clock.instant();
-        var standing = new Event.Standing("Add it", true, false, "", 7, 2, 0.25, now);
+        var standing = new Event.Standing("Add it", "fixing", true, Wait.NONE, List.of(), 7, 2, 0.25, now);
         var running =
-                new Board.Running(Role.DEVELOPER, "claude", now.minusSeconds(200), "Bash: make", now.minusSeconds(70));
+                new Board.Running("developer", "claude", now.minusSeconds(200), "Bash: make", now.minusSeconds(70));
         var self = ProcessHandle.current();
         var board = new Board.Snapshot(
                 self.pid(),

@@ -21,6 +21,7 @@ import orchestrator.demo.Deployment;
 import orchestrator.event.Event;
 import orchestrator.event.Events;
 import orchestrator.event.Role;
+import orchestrator.event.Wait;
 import orchestrator.text.Json;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -199,9 +200,10 @@ class DashboardInBrowserTest {
             var sinks = new Sinks(replay.configuration(), SmallHistory.CLOCK);
             var working = new Events.Origin("acme/web", 2, "implementing");
             sinks.emit(
-                    new Events.Origin("acme/web", 1, "validating"), standing(SmallHistory.HOSTILE, true, "review_cap"));
-            sinks.emit(new Events.Origin("acme/web", 3, "ready"), standing("Queued", false, "a free slot"));
-            sinks.emit(working, standing("Busy", false, ""));
+                    new Events.Origin("acme/web", 1, "validating"),
+                    standing(SmallHistory.HOSTILE, Wait.forPerson("a merge", "Merge it.")));
+            sinks.emit(new Events.Origin("acme/web", 3, "ready"), standing("Queued", Wait.of("a free slot")));
+            sinks.emit(working, standing("Busy", Wait.NONE));
             sinks.emit(
                     working, new Event.AgentSpawn(new Event.AgentRun(Role.DEVELOPER, "claude", "claude", null, 0, 0)));
             sinks.emit(working, new Event.AgentActivity("Bash make test"));
@@ -210,10 +212,10 @@ class DashboardInBrowserTest {
                     .containsSubsequence(
                             "Needs you",
                             SmallHistory.HOSTILE,
-                            "Parked: review cap",
+                            "Waits for a merge",
                             "Running",
                             "Busy",
-                            "developer on claude",
+                            "developer (claude)",
                             "Waiting",
                             "Waits for a free slot");
             assertThat(browser.script("return window.sameLoad").asBoolean()).isTrue();
@@ -221,8 +223,8 @@ class DashboardInBrowserTest {
         }
     }
 
-    private static Event standing(String title, boolean needsPerson, String waitsFor) {
-        return new Event.Standing(title, true, needsPerson, waitsFor, null, 1, 0.5, SmallHistory.CLOCK.instant());
+    private static Event standing(String title, Wait wait) {
+        return new Event.Standing(title, "", true, wait, List.of(), null, 1, 0.5, SmallHistory.CLOCK.instant());
     }
 
     private String synced() throws Exception {

@@ -94,6 +94,8 @@ public final class World implements AutoCloseable {
                 "REVIEW_AGENT",
                 "codex -m review"));
         env.put("WORKFLOW_TRANSITION_GUARD", "enforce");
+        // Most tests follow an issue by its comments. StatusTest has the default.
+        env.put("PROGRESS_COMMENTS", "on");
         // Labels exist from the start, so that a test's first write is about its issue.
         LabelLook.all().forEach(look -> repo.labels.add(look.name()));
         github.listener = served -> {
@@ -215,7 +217,7 @@ public final class World implements AutoCloseable {
 
     /** Leaves only so many characters free in the pinned comment, under the key "filler". */
     public void fillPinned(LocalIssue issue, int free) {
-        pin(issue, state -> state.put("filler", ""));
+        pin(issue, state -> state.put("filler", "").remove(List.of("status_steps", "status_plan")));
         int room = PinnedCodec.LIMIT - pinned(issue).get(0).body.length();
         pin(issue, state -> state.put("filler", "x".repeat(room - free)));
     }
@@ -257,9 +259,14 @@ public final class World implements AutoCloseable {
     public ObjectNode state(LocalIssue issue) {
         var json = pinned(issue).stream()
                 .findFirst()
-                .map(comment ->
-                        Json.parse(comment.body.substring(PinnedCodec.OPENING.length(), comment.body.length() - 3)));
+                .map(comment -> comment.body.split("\n" + Markers.STATUS, 2)[0])
+                .map(hidden -> Json.parse(hidden.substring(PinnedCodec.OPENING.length(), hidden.length() - 3)));
         return json.filter(JsonNode::isObject).map(ObjectNode.class::cast).orElseGet(Json::object);
+    }
+
+    /** What people see of the pinned comment. */
+    public String status(LocalIssue issue) {
+        return PinnedCodec.status(pinned(issue).get(0).body);
     }
 
     public boolean parked(LocalIssue issue) {

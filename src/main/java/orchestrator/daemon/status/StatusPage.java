@@ -51,17 +51,15 @@ public record StatusPage(Status status) {
             if (row.running() != null) {
                 lines.add("      " + doing(row.running()));
             } else if (!row.waitsFor().isEmpty()) {
-                // A park's reason is one word, as it is pinned.
-                lines.add((row.waitsFor().contains(" ") ? "      waits for " : "      parked: ") + row.waitsFor());
+                lines.add("      " + (row.reason() + " " + row.wayOut()).strip());
             }
         }
     }
 
     private String doing(Board.Running agent) {
-        return "%s (%s) running for %s, last active %s ago%s"
+        return "%s running for %s, last active %s ago%s"
                 .formatted(
-                        Text.lower(agent.role().name()),
-                        agent.backend(),
+                        agent.who(),
                         span(agent.since(), status.at()),
                         span(agent.activeAt(), status.at()),
                         agent.activity().isEmpty() ? "" : ": " + Text.head(agent.activity(), 80));

@@ -7,11 +7,12 @@ import orchestrator.analytics.Board;
 import orchestrator.config.Target;
 import orchestrator.daemon.intake.Forecast;
 import orchestrator.engine.PinnedComment;
+import orchestrator.event.Wait;
 import orchestrator.github.GitHubRepository;
 import orchestrator.github.Issue;
 import orchestrator.process.Threads;
+import orchestrator.standing.Standings;
 import orchestrator.state.Label;
-import orchestrator.workflow.Standings;
 
 /** Reads a repository's live issues from GitHub, for when no daemon is there to tell. It writes nothing. */
 record Survey(Target target, GitHubRepository github, Instant now) {
@@ -25,7 +26,8 @@ record Survey(Target target, GitHubRepository github, Instant now) {
 
     private Status.Row row(Issue issue) {
         var stage = Label.of(issue.labels()).orElseThrow().stage();
-        var standing = Standings.of(issue, PinnedComment.read(github, issue.number()), github::pull, "a daemon");
+        var standing =
+                Standings.of(issue, PinnedComment.read(github, issue.number()), github::pull, Wait.of("a daemon"));
         return Status.Row.of(new Board.Card(target.slug(), issue.number(), stage, issue.updatedAt(), standing, null));
     }
 }

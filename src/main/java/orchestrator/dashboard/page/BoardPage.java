@@ -25,7 +25,6 @@ import orchestrator.analytics.Board;
 import orchestrator.dashboard.data.Facet;
 import orchestrator.event.Event;
 import orchestrator.state.Label;
-import orchestrator.text.Text;
 
 /** What needs a person, what is running and what waits, from the boards that the daemons keep on this host. */
 public final class BoardPage {
@@ -150,21 +149,11 @@ public final class BoardPage {
     private DomContent doing(Board.Card card) {
         var running = card.running();
         if (running == null) {
-            var reason = card.standing().waitsFor();
-            // A park's reason is a name; everything else is a phrase.
-            return p(reason.contains("_") || reason.equals("unmergeable")
-                            ? "Parked: " + Shown.words(reason)
-                            : "Waits for " + (reason.isEmpty() ? "its next step" : reason))
-                    .withClass("why");
+            var reason = card.standing().waiting().reason();
+            return p(reason.isEmpty() ? "Waits for its next step." : reason).withClass("why");
         }
         return each(
-                p(
-                                i().withClass("pulse"),
-                                text("%s on %s, for %s"
-                                        .formatted(
-                                                Text.lower(running.role().name()),
-                                                running.backend(),
-                                                visit.since(running.since()))))
+                p(i().withClass("pulse"), text(running.who() + ", for " + visit.since(running.since())))
                         .withClass("why"),
                 Parts.when(
                         !running.activity().isEmpty(),

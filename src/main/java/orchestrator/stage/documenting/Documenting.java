@@ -9,6 +9,7 @@ import orchestrator.conversation.Quoted;
 import orchestrator.conversation.ReadState;
 import orchestrator.engine.Branch;
 import orchestrator.engine.Checkouts;
+import orchestrator.engine.Journal;
 import orchestrator.engine.Parking;
 import orchestrator.engine.Step;
 import orchestrator.engine.View;
@@ -89,7 +90,12 @@ public final class Documenting implements Stage {
         var notice = ":pencil2: issue content changed; routing back to validating before any docs (requirements `%s`)."
                 .formatted(Text.head(conversation.requirements().hash(), 8));
         return Optional.of(view.after(
-                announced ? noted : noted.say(notice),
+                announced
+                        ? noted
+                        : noted.then(Journal.progress(
+                                view,
+                                "The issue changed, so the work goes back to review.",
+                                Step.none().say(notice))),
                 next -> fetch(next)
                         .orElseGet(() -> Step.of(new ResetCheckout(view.pull().head()))
                                 .onceLanded(DocsState.clearedAway())
@@ -147,7 +153,7 @@ public final class Documenting implements Stage {
                     .parkIfUntidy(Park.UNTIDY_RUN)
                     .or(() -> Optional.of(publish(view, view.git().open().head())));
         }
-        return DocsState.of(view).pushed().filter(view.pull().head()::equals).map(Documenting::pushed);
+        return DocsState.of(view).pushed().filter(view.pull().head()::equals).map(commit -> pushed(view, commit));
     }
 
     private static Step document(View view, Quoted quoted) {
@@ -172,16 +178,20 @@ public final class Documenting implements Stage {
         }
         var candidate = SamePatch.rewrite(Candidate.Kind.WORK, head, commit, "")
                 .recording(DocsState.pushedAs(Optional.of(commit)));
-        return Step.of(DocsState.voided()).then(new SizeGate(view).publish(candidate, pushed(commit)));
+        return Step.of(DocsState.voided()).then(new SizeGate(view).publish(candidate, pushed(view, commit)));
     }
 
-    private static Step pushed(String commit) {
+    private static Step pushed(View view, String commit) {
         return toPeople(
-                commit, DocsState.Result.UPDATED, ":books: documenting pass: pushed docs commit. (" + commit + ")");
+                view,
+                commit,
+                DocsState.Result.UPDATED,
+                ":books: documenting pass: pushed docs commit. (" + commit + ")");
     }
 
     private static Step unchanged(View view, String head, String reason) {
         return toPeople(
+                view,
                 head,
                 DocsState.Result.NO_CHANGE,
                 Text.paragraphs(
@@ -189,10 +199,15 @@ public final class Documenting implements Stage {
                         view.quoting().words(Text.tail(reason, 1000))));
     }
 
-    private static Step toPeople(String head, DocsState.Result result, String notice) {
+    private static Step toPeople(View view, String head, DocsState.Result result, String notice) {
         return Step.none()
                 .onceLanded(DocsState.finished(head, result), Session.developerAnswered())
-                .sayOnPull(notice)
+                .then(Journal.progress(
+                        view,
+                        result == DocsState.Result.UPDATED
+                                ? "The developer updated the docs."
+                                : "The docs needed no change.",
+                        Step.none().sayOnPull(notice)))
                 .moveTo(Label.IN_REVIEW);
     }
 }

@@ -9,6 +9,7 @@ import java.util.Optional;
 import orchestrator.conversation.Conversation;
 import orchestrator.engine.Step;
 import orchestrator.engine.View;
+import orchestrator.event.Wait;
 import orchestrator.github.PullRequest;
 import orchestrator.github.Review;
 import orchestrator.review.DocsState;
@@ -46,13 +47,19 @@ record Readiness(View view) {
                     "Resolve the conflict yourself, or change the label to `workflow:resolving_conflict` to have the developer do it.");
         }
         if (pull.draft()) {
-            return Step.of(PingState.parkLifted()).waitingFor("a person to mark its draft as ready for review");
+            return Step.of(PingState.parkLifted())
+                    .waitingFor(Wait.forPerson("its pull request to leave draft", "Mark it as ready for review.")
+                            .onThePull());
         }
         var opinions = opinions(pull.head());
         boolean documented = DocsState.of(view).doneFor(pull.head());
         if (opinions.contains(Review.State.CHANGES_REQUESTED)
                 || !(documented || opinions.contains(Review.State.APPROVED))) {
-            return Step.of(PingState.parkLifted()).waitingFor("a person's approval of its head");
+            return Step.of(PingState.parkLifted())
+                    .waitingFor(Wait.forPerson(
+                                    "a person's approval",
+                                    "Approve the pull request, or comment on it to ask for changes.")
+                            .onThePull());
         }
         return new VerifyGate(view)
                 .pending(FixRound.askedAt(view.now()))

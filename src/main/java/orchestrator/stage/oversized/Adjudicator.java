@@ -11,6 +11,7 @@ import orchestrator.agent.Ending;
 import orchestrator.conversation.Conversation;
 import orchestrator.conversation.Input;
 import orchestrator.conversation.Quoted;
+import orchestrator.engine.Journal;
 import orchestrator.engine.Step;
 import orchestrator.engine.View;
 import orchestrator.event.LateEvent;
@@ -59,8 +60,12 @@ record Adjudicator(View view, Cycle cycle) {
     Step answer(Input input) {
         if (GateState.of(view).ruling().isPresent()) {
             return Step.of(GateState.ruled(Optional.empty()))
-                    .say(":straight_ruler: Taking your answer to the adjudicator (run %d)."
-                            .formatted(Ledger.of(view).used() + 1))
+                    .then(Journal.progress(
+                            view,
+                            "Your answer went to the planner.",
+                            Step.none()
+                                    .say(":straight_ruler: Taking your answer to the adjudicator (run %d)."
+                                            .formatted(Ledger.of(view).used() + 1))))
                     .continueNow();
         }
         var followUp = new Prompts(view).render("adjudicate-reply", values(Text.blockquote(input.text())));

@@ -8,6 +8,7 @@ import orchestrator.engine.Parking;
 import orchestrator.engine.Step;
 import orchestrator.engine.View;
 import orchestrator.event.LateEvent;
+import orchestrator.event.Wait;
 import orchestrator.sizegate.CancelState;
 import orchestrator.sizegate.ClosePull;
 import orchestrator.sizegate.Closes;
@@ -111,7 +112,10 @@ public final class Cancellation implements Guard {
         }
         if (damaged) {
             LOG.warn("{}: its ending waits, since its ledger or a held description cannot be read", view);
-            return Step.none().waitingFor("its size gate record to be repaired");
+            return Step.none()
+                    .waitingFor(Wait.forPerson(
+                            "its size gate record to be repaired",
+                            "Restore the pinned comment from its edit history."));
         }
         int id = cycle.identity().cycleId();
         boolean unsealed = !ledger.sealed().equals(Optional.of(id)) && OversizedSplit.begun(view);

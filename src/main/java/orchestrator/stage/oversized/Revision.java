@@ -6,6 +6,7 @@ import orchestrator.config.Setting;
 import orchestrator.conversation.Conversation;
 import orchestrator.conversation.Input;
 import orchestrator.conversation.ReadState;
+import orchestrator.engine.Journal;
 import orchestrator.engine.Parking;
 import orchestrator.engine.PostComment;
 import orchestrator.engine.Step;
@@ -47,11 +48,14 @@ record Revision(View view) {
                 .map(over ->
                         "Someone has pushed %s to the pull request meanwhile. Your branch must end up containing that commit."
                                 .formatted(view.git().pullHead()));
-        return PostComment.once(
+        return Journal.progress(
                         view,
-                        view.number(),
-                        ":pencil2: Asking the developer to revise %s on your guidance.".formatted(candidate()),
-                        Markers.receipt("revise " + input.quoted().upTo()))
+                        "The developer was asked to rework the oversized change.",
+                        PostComment.once(
+                                view,
+                                view.number(),
+                                ":pencil2: Asking the developer to revise %s on your guidance.".formatted(candidate()),
+                                Markers.receipt("revise " + input.quoted().upTo())))
                 .then(new Developer(view)
                         .resume(
                                 Task.REVISE,
@@ -138,13 +142,19 @@ record Revision(View view) {
                 GateState.at(CyclePhase.MEASURING),
                 GateState.undecided());
         return Step.of(revised)
-                .say(":straight_ruler: Revision %d, %s, adds %d lines against a ceiling of %d, so it is %s."
-                        .formatted(
-                                id.generation(),
-                                head,
-                                measured.additions(),
-                                measured.threshold(),
-                                measured.oversized() ? "adjudicated again" : "published"))
+                .then(Journal.progress(
+                        view,
+                        "The reworked change adds %d lines, and the limit is %d."
+                                .formatted(measured.additions(), measured.threshold()),
+                        Step.none()
+                                .say(
+                                        ":straight_ruler: Revision %d, %s, adds %d lines against a ceiling of %d, so it is %s."
+                                                .formatted(
+                                                        id.generation(),
+                                                        head,
+                                                        measured.additions(),
+                                                        measured.threshold(),
+                                                        measured.oversized() ? "adjudicated again" : "published"))))
                 .emit(new LateEvent.LateMeasurement(GateEvents.facts(view.with(revised))))
                 .continueSoon();
     }

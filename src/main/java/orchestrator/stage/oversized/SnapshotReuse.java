@@ -8,6 +8,7 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import orchestrator.engine.Step;
 import orchestrator.engine.View;
+import orchestrator.event.Wait;
 import orchestrator.sizegate.Cycle;
 import orchestrator.sizegate.GateState;
 import orchestrator.sizegate.Snapshots;
@@ -33,7 +34,11 @@ public final class SnapshotReuse implements Guard {
                 .flatMap(found -> view.github().issue(Integer.parseInt(found.group(1))))
                 .map(issue -> view.other(issue.number()));
         if (owner.filter(SnapshotReuse::unreadable).isPresent()) {
-            return Step.none().waitingFor("its parent's record to be repaired").retryLater();
+            return Step.none()
+                    .waitingFor(Wait.forPerson(
+                            "its parent's record to be repaired",
+                            "Restore the parent's pinned comment from its edit history."))
+                    .retryLater();
         }
         return Descent.of(view)
                 .ancestry()

@@ -2,8 +2,8 @@ package orchestrator.stage.pickup;
 
 import orchestrator.config.Setting;
 import orchestrator.conversation.Conversation;
+import orchestrator.engine.Greet;
 import orchestrator.engine.Milestone;
-import orchestrator.engine.PostComment;
 import orchestrator.engine.Step;
 import orchestrator.engine.View;
 import orchestrator.stage.Stage;
@@ -22,7 +22,7 @@ public final class Pickup implements Stage {
             return Step.none();
         }
         return Step.of(Milestone.CREATED.at(view.now()), new Conversation(view).requirementsSeen())
-                .then(PostComment.greeting(view))
+                .then(Greet.of(view))
                 .moveTo(view.setting(Setting.DECOMPOSE) ? Label.DECOMPOSING : Label.IMPLEMENTING)
                 .continueNow();
     }

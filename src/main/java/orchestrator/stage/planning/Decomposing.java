@@ -10,6 +10,7 @@ import orchestrator.agent.Ending;
 import orchestrator.config.Setting;
 import orchestrator.conversation.Conversation;
 import orchestrator.conversation.Input;
+import orchestrator.engine.Journal;
 import orchestrator.engine.Milestone;
 import orchestrator.engine.Parking;
 import orchestrator.engine.Step;
@@ -109,7 +110,9 @@ public final class Decomposing implements Stage {
             // Children of requirements that changed during the run would be orphans at once.
             return unedited ? new Splitting(view).begin(manifest) : Step.none().continueSoon();
         }
-        var said = Step.of(Milestone.DECOMPOSED.at(view.now())).say(groundwork(view, manifest));
+        var said = Step.of(Milestone.DECOMPOSED.at(view.now()))
+                .then(Journal.planned(
+                        view, "The planner found that it fits in one pull request.", groundwork(view, manifest)));
         if (Waiting.waitsForSiblings(view)) {
             return said.moveTo(Label.BLOCKED);
         }

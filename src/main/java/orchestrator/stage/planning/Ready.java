@@ -2,7 +2,7 @@ package orchestrator.stage.planning;
 
 import orchestrator.conversation.Conversation;
 import orchestrator.conversation.ReadState;
-import orchestrator.engine.PostComment;
+import orchestrator.engine.Greet;
 import orchestrator.engine.Step;
 import orchestrator.engine.View;
 import orchestrator.stage.Stage;
@@ -18,7 +18,7 @@ public final class Ready implements Stage {
     /** The developer's first prompt holds the whole thread, so nothing on it is left to be taken for a reply. */
     static Step handOver(View view) {
         var read = Step.of(new Conversation(view).allRead());
-        return (ReadState.of(view).greeting().isPresent() ? read : read.then(PostComment.greeting(view)))
+        return (ReadState.of(view).greeting().isPresent() ? read : read.then(Greet.of(view)))
                 .moveTo(Label.IMPLEMENTING)
                 .continueNow();
     }

@@ -7,6 +7,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import orchestrator.conversation.Conversation;
 import orchestrator.conversation.ReadState;
+import orchestrator.engine.Journal;
 import orchestrator.engine.Parking;
 import orchestrator.engine.Step;
 import orchestrator.engine.View;
@@ -40,12 +41,7 @@ final class Replanning {
                 .toList();
 
         var hash = new Conversation(view).requirements().hash();
-        return Step.of(
-                        lineage.snapshotKeptFor(orphans),
-                        ReadState.seen(hash),
-                        Family.dissolved(),
-                        Parking.lifted(),
-                        Session.dropped(Seat.DECOMPOSER))
+        var said = Step.none()
                 .say(Text.paragraphs(
                         ":pencil2: issue content changed; sizing it up again (requirements `" + Text.head(hash, 8)
                                 + "`).",
@@ -53,6 +49,15 @@ final class Replanning {
                                 ? ""
                                 : "These children are now ORPHANED: " + named(orphans)
                                         + ". I no longer track them, so close any that no longer apply."));
+        var line = "The issue changed, so it is planned again.";
+        return Step.of(
+                        Journal.planDropped(),
+                        lineage.snapshotKeptFor(orphans),
+                        ReadState.seen(hash),
+                        Family.dissolved(),
+                        Parking.lifted(),
+                        Session.dropped(Seat.DECOMPOSER))
+                .then(orphans.isEmpty() ? Journal.progress(view, line, said) : said.note(line));
     }
 
     static String named(List<Integer> issues) {

@@ -3,6 +3,7 @@ package orchestrator.stage.planning;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import orchestrator.config.Setting;
 import orchestrator.engine.CloseIssue;
 import orchestrator.engine.Parking;
 import orchestrator.engine.PostComment;
@@ -167,7 +168,8 @@ public final class Waiting implements Stage {
                 .map(Cycle::identity)
                 .map(cycle -> Markers.of("umbrella-resolved:issue=%d:cycle=%d:generation=%d"
                         .formatted(view.number(), cycle.cycleId(), cycle.generation())));
-        boolean told = Family.of(view).resolved()
+        boolean told = !view.setting(Setting.PROGRESS_COMMENTS)
+                || Family.of(view).resolved()
                 || receipt.flatMap(marker -> view.said(view.number(), marker)).isPresent();
         if (!told && receipt.isPresent()) {
             // The pull request that the split closed is read once more between this comment and the ending.
@@ -176,7 +178,8 @@ public final class Waiting implements Stage {
 
         var resolved = ProveOpen.thenRetire(view)
                 .onceLanded(Family.resolvedAt(Optional.of(view.now())))
-                .then(told ? Step.none() : Step.none().say(text));
+                .then(told ? Step.none() : Step.none().say(text))
+                .note("All its sub-issues are done.");
         // A poll would take our own close for a cancellation, so a cycle's retirement is written before it.
         return GateState.of(view).hasCycle()
                 ? resolved.continueNow()

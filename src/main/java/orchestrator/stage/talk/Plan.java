@@ -10,6 +10,7 @@ import orchestrator.engine.Branch;
 import orchestrator.engine.Parking;
 import orchestrator.engine.Step;
 import orchestrator.engine.View;
+import orchestrator.event.Wait;
 import orchestrator.git.Changes;
 import orchestrator.github.PullRequest;
 import orchestrator.publish.Candidate;
@@ -134,7 +135,9 @@ record Plan(View view) {
 
     private static Step endWith(View view, PullRequest pull) {
         return pull.open()
-                ? Step.none().waitingFor("a decision on its plan, #" + pull.number())
+                ? Step.none()
+                        .waitingFor(Wait.forPerson("a decision on its plan, #" + pull.number(), "Merge or close it.")
+                                .onThePull())
                 : new Finish(view).with(pull);
     }
 

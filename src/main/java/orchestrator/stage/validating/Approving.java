@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import java.util.Optional;
 import orchestrator.config.Setting;
 import orchestrator.conversation.Conversation;
+import orchestrator.engine.Journal;
 import orchestrator.engine.MoveLabel;
 import orchestrator.engine.PostComment;
 import orchestrator.engine.Step;
@@ -94,7 +95,16 @@ record Approving(View view) {
                 .parkIfUntidy(Park.VERIFY_DIRTY)
                 .map(park -> park.with(ReviewState.verdictDropped()))
                 .orElseGet(() -> view.after(
-                        PostComment.once(view, subject.pr(), text, Markers.receipt("approved " + claim.receipt()))
+                        Journal.progress(
+                                        view,
+                                        "The reviewer (%s) approved."
+                                                .formatted(
+                                                        Seat.REVIEWER.spec(view).backend()),
+                                        PostComment.once(
+                                                view,
+                                                subject.pr(),
+                                                text,
+                                                Markers.receipt("approved " + claim.receipt())))
                                 .with(
                                         conversation.pullWatermarkCarried(),
                                         conversation.watermarksBegun(),
@@ -150,11 +160,14 @@ record Approving(View view) {
                 ? history.between(view.git().base(), approved).size()
                 : 0;
         return commits > 1
-                ? PostComment.once(
+                ? Journal.progress(
                         view,
-                        view.pull().number(),
-                        ":package: squashed %d commits to 1 (%s)".formatted(commits, squashed),
-                        Markers.receipt("squashed " + squashed))
+                        "Squashed %d commits into one.".formatted(commits),
+                        PostComment.once(
+                                view,
+                                view.pull().number(),
+                                ":package: squashed %d commits to 1 (%s)".formatted(commits, squashed),
+                                Markers.receipt("squashed " + squashed)))
                 : Step.none();
     }
 

@@ -25,6 +25,7 @@ record ChangeRequest(View view, Verdict verdict) {
     Step handOver() {
         return Step.of(FixRound.forReviewer())
                 .then(verdict.handed() == null ? post() : Step.none())
+                .note("The reviewer asked for changes (round %d).".formatted(verdict.round() + 1))
                 .moveTo(Label.FIXING)
                 .continueNow();
     }

@@ -1,0 +1,15 @@
+package orchestrator.engine;
+
+/** Adds a line to the {@link Journal} once the effects before it have landed. */
+public record Note(String line) implements Effect {
+    @Override
+    public boolean landed(Pass pass) {
+        perform(pass);
+        return true;
+    }
+
+    @Override
+    public void perform(Pass pass) {
+        pass.record(Journal.noted(line));
+    }
+}
