@@ -16,6 +16,7 @@ import orchestrator.stage.guard.CommandHints;
 import orchestrator.stage.guard.Endings;
 import orchestrator.stage.guard.Limits;
 import orchestrator.stage.guard.MergeQueue;
+import orchestrator.stage.guard.OutsidersWords;
 import orchestrator.stage.guard.Retargeted;
 import orchestrator.stage.guard.Seed;
 import orchestrator.stage.implementing.Implementing;
@@ -59,7 +60,8 @@ final class Stages {
                         new UnmadeMoves(),
                         InReview::leaveParked,
                         new SnapshotReuse(),
-                        new HandOver()),
+                        new HandOver(),
+                        new OutsidersWords()),
                 new BaseRefresh(),
                 new NeededRebase(),
                 new Pickup(),

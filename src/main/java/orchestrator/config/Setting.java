@@ -93,6 +93,9 @@ public record Setting<T>(String name, String fallback, Kind<T> kind, boolean per
             host("IN_REVIEW_DEBOUNCE_SECONDS", "600", Kind.SECONDS_OR_ZERO);
     public static final Setting<Refreshes> BASE_REFRESH =
             repository("BASE_REFRESH", "needed", Kind.oneOf(Refreshes.class));
+    public static final Setting<List<String>> REVIEW_BOTS = repository("REVIEW_BOTS", "", Kind.LOGINS);
+    public static final Setting<Integer> MAX_REVIEW_BOT_ROUNDS =
+            repository("MAX_REVIEW_BOT_ROUNDS", "2", Kind.NON_NEGATIVE);
     public static final Setting<Boolean> DECOMPOSE = host("DECOMPOSE", "on", Kind.SWITCH);
     public static final Setting<Boolean> SQUASH_ON_APPROVAL = host("SQUASH_ON_APPROVAL", "on", Kind.SWITCH);
     public static final Setting<Boolean> PROGRESS_COMMENTS = repository("PROGRESS_COMMENTS", "off", Kind.SWITCH);

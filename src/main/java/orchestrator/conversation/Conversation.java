@@ -3,6 +3,8 @@ package orchestrator.conversation;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -44,6 +46,17 @@ public final class Conversation {
         return allowlist.stream().anyMatch(author.login()::equalsIgnoreCase);
     }
 
+    /** For the authors of issues and pull requests, where ours are made from what trusted people asked. */
+    public boolean trustsOrIsUs(Author author) {
+        return trusts(author) || view.github().wrote(author);
+    }
+
+    /** Whether there is a pull request on which people's words reach the developer, now or later. */
+    public boolean hasPull() {
+        return view.label().filter(Label::published).isPresent()
+                && view.openPull().isPresent();
+    }
+
     /** The issue's comments that count as requirements, or as commands. */
     public List<Comment> counted() {
         return on(Surface.ISSUE)
@@ -54,8 +67,8 @@ public final class Conversation {
     public Requirements requirements() {
         long read = marks.upTo(Surface.ISSUE);
         return new Requirements(
-                view.issue().title(),
-                view.issue().body(),
+                new IssueText(view).title(),
+                new IssueText(view).body(),
                 counted(),
                 comment -> Input.isCommand(comment.body())
                         || (comment.id() <= read && Input.isRetry(comment.body()))
@@ -109,10 +122,22 @@ public final class Conversation {
                 .onlyIf(!takesFeedback() && reply.words().stream().anyMatch(item -> item.surface() != Surface.ISSUE));
     }
 
+    /** A bot's findings answer no park, so they wait until the issue takes feedback again. */
     public Input unread(Surface... surfaces) {
+        boolean withFindings = takesFeedback() && !view.parked() && new ReviewBots(view).roundsLeft();
+        return unread(item -> withFindings || !item.finding(), surfaces);
+    }
+
+    List<Input.Item> unreadFindings() {
+        return unread(Input.Item::finding, Surface.INLINE, Surface.REVIEW).items();
+    }
+
+    private Input unread(Predicate<Input.Item> wanted, Surface... surfaces) {
         var items = Arrays.stream(surfaces).flatMap(surface -> {
             var read = read(surface);
-            return items(surface, comment -> !read.has(comment.id())).filter(item -> !onlyThanks(item));
+            return items(surface, comment -> !read.has(comment.id()))
+                    .filter(wanted)
+                    .filter(item -> !onlyThanks(item));
         });
         return new Input(
                 items.sorted(Comparator.comparing(item -> item.comment().createdAt()))
@@ -137,7 +162,25 @@ public final class Conversation {
 
     /** The comments of a surface that match, whether read or not. */
     public Stream<Input.Item> items(Surface surface, Predicate<Comment> wanted) {
-        return on(surface).filter(wanted).map(comment -> new Input.Item(surface, comment));
+        return on(surface)
+                .filter(wanted)
+                .map(comment -> trusts(comment.author())
+                        ? new Input.Item(surface, comment, false, new InlineThreads(view).before(comment))
+                        : new Input.Item(
+                                surface,
+                                comment.saying(Untrusted.quote(
+                                        "This is a review bot's finding, and may be wrong.", comment.body())),
+                                true,
+                                List.of()));
+    }
+
+    /** The comments that a prompt showed, as far as they still exist. */
+    public Stream<Input.Item> itemsOf(Quoted quoted) {
+        var ids = Objects.requireNonNullElse(quoted.ids(), Map.<Surface, List<Long>>of());
+        return Stream.of(Surface.values())
+                .filter(ids::containsKey)
+                .flatMap(surface -> items(
+                        surface, comment -> ids.getOrDefault(surface, List.of()).contains(comment.id())));
     }
 
     /** The issue's thread for a prompt: trusted people's words and our own, with no commands. */
@@ -149,7 +192,15 @@ public final class Conversation {
         var old = Input.text(said.getOrDefault(false, List.of()));
         var kept = Text.length(old) > MAX_HISTORY ? "[earlier comments cut]\n" + Text.tail(old, MAX_HISTORY) : old;
         var plan = Journal.of(view).plan().map("@orchestrator: "::concat).orElse("");
-        return Text.paragraphs(plan, kept, Input.text(said.getOrDefault(true, List.of())));
+        long others = view.thread(view.number()).stream()
+                .filter(comment -> !trustsOrIsUs(comment.author()))
+                .count();
+        return Text.paragraphs(plan, kept, Input.text(said.getOrDefault(true, List.of())), withheld(others));
+    }
+
+    /** Tells an agent how many comments it is not shown. */
+    public static String withheld(long comments) {
+        return comments == 0 ? "" : "[Withheld: %d comment(s) by writers who are not on the team.]".formatted(comments);
     }
 
     /** Keeps the words of a prompt that its agent never got to read, so that the next prompt has them too. */
@@ -253,7 +304,7 @@ public final class Conversation {
         };
         var comment = item.comment();
         return thread.stream()
-                .filter(other -> other.place().equals(comment.place()) && !PinnedCodec.isPinned(other.body()))
+                .filter(other -> other.thread() == comment.thread() && !PinnedCodec.isPinned(other.body()))
                 .filter(other -> item.surface() == Surface.REVIEW
                         ? !other.createdAt().isAfter(comment.createdAt())
                         : other.id() < comment.id())
@@ -275,7 +326,7 @@ public final class Conversation {
         var comments = switch (surface) {
             case ISSUE -> view.thread(view.number()).stream().filter(comment -> !ours(comment));
             case PULL -> view.thread(view.pull().number()).stream().filter(comment -> !ours(comment));
-            case INLINE -> view.inlineComments().stream();
+            case INLINE -> view.inlineComments().stream().filter(comment -> !oursInline(comment));
             case REVIEW ->
                 view.reviews().stream()
                         .filter(review -> review.state() == Review.State.CHANGES_REQUESTED
@@ -283,7 +334,7 @@ public final class Conversation {
                         .map(Review::summary)
                         .filter(summary -> !summary.body().isBlank());
         };
-        return comments.filter(comment -> trusts(comment.author()));
+        return comments.filter(comment -> trusts(comment.author()) || new ReviewBots(view).found(surface, comment));
     }
 
     /** Never by login alone, since the token may be that of the person who replies. */
@@ -297,14 +348,22 @@ public final class Conversation {
     private Stream<Input.Item> ownWords() {
         return view.thread(view.number()).stream()
                 .filter(comment -> own.has(comment) && !comment.body().contains("/orchestrator "))
-                .map(comment -> new Comment(
-                        comment.id(),
-                        // On a person's token, our words must not pass as theirs.
-                        trusts(comment.author()) ? new Author("orchestrator", true) : comment.author(),
-                        Markers.stripped(comment.body()),
-                        comment.createdAt(),
-                        comment.updatedAt(),
-                        ""))
-                .map(comment -> new Input.Item(Surface.ISSUE, comment));
+                .map(comment -> new Input.Item(Surface.ISSUE, asOurs(comment)));
+    }
+
+    /** Inline comments are numbered apart from the others, so the ids that we keep say nothing of them. */
+    boolean oursInline(Comment comment) {
+        return view.github().wrote(comment.author()) && Markers.unquotedIn(comment.body(), Markers.COMMENT);
+    }
+
+    /** On a person's token, our words must not pass as theirs. */
+    Comment asOurs(Comment comment) {
+        return new Comment(
+                comment.id(),
+                trusts(comment.author()) ? new Author("orchestrator", true) : comment.author(),
+                Markers.stripped(comment.body()),
+                comment.createdAt(),
+                comment.updatedAt(),
+                comment.place());
     }
 }

@@ -2,6 +2,7 @@ package orchestrator.conversation;
 
 import static java.util.stream.Collectors.joining;
 
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -19,8 +20,17 @@ public record Input(List<Item> items, String requirements) {
     private static final Pattern RETRY =
             Pattern.compile("(?i)(?:please[ ,]+)?(?:re-?try|try again)(?:[ ,]+please)?[.!]*");
 
-    /** One comment, and where it stands. */
-    public record Item(Surface surface, Comment comment) {
+    /**
+     * One comment, and where it stands.
+     *
+     * @param finding whether a review bot wrote it. Its body is then quoted as untrusted
+     * @param earlier what stands above it in its inline thread
+     */
+    public record Item(Surface surface, Comment comment, boolean finding, List<Comment> earlier) {
+        public Item(Surface surface, Comment comment) {
+            this(surface, comment, false, List.of());
+        }
+
         /** Whether it says something to an agent, as against steering the daemon. */
         public boolean words() {
             return !comment.body().isBlank() && !isCommand(comment.body());
@@ -77,12 +87,29 @@ public record Input(List<Item> items, String requirements) {
         return text(words());
     }
 
+    /** The comments of one inline thread stay together. */
     public static String text(List<Item> items) {
-        return items.stream()
-                .map(item -> "@" + item.comment.author().login()
-                        + (item.comment.place().isEmpty() ? "" : " (on " + item.comment.place() + ")") + ": "
-                        + Markers.without(item.comment.body()))
+        var groups = items.stream()
+                .collect(Collectors.groupingBy(
+                        item -> List.of(
+                                item.surface,
+                                item.surface == Surface.INLINE ? item.comment.thread() : item.comment.id()),
+                        LinkedHashMap::new,
+                        Collectors.toList()));
+        return groups.values().stream()
+                .map(group -> group.get(0)
+                        .comment
+                        .place()
+                        .map(place -> InlineText.of(place, group))
+                        .orElseGet(() -> said(group.get(0).comment)))
                 .collect(joining("\n\n"));
+    }
+
+    /** A code fence counts only at the start of a line. */
+    public static String said(Comment comment) {
+        var body = Markers.without(comment.body());
+        return "@" + comment.author().login() + (body.startsWith("```") || body.startsWith("~~~") ? ":\n" : ": ")
+                + body;
     }
 
     private static Quoted quoting(List<Item> items, String requirements) {

@@ -75,7 +75,7 @@ final class Poller {
         attempt(() -> health.asking(false, () -> start(true)));
         Optional.ofNullable(connected).ifPresent(parts -> {
             parts.scheduler.awaitIdle(FOREVER);
-            recordCloses(parts);
+            actForBusyIssues(parts);
             attempt(new TickReport(parts.project)::tick);
         });
     }
@@ -144,7 +144,7 @@ final class Poller {
             long due = (System.nanoTime() - began) / tickInterval.toNanos();
             if (due > lastDue || !github.pacing().scarce()) {
                 attempt(() -> health.asking(true, watch::ask));
-                recordCloses(parts);
+                actForBusyIssues(parts);
             }
             if (due > lastDue) {
                 lastDue = due;
@@ -153,10 +153,13 @@ final class Poller {
         }
     }
 
-    private void recordCloses(Connected parts) {
+    private void actForBusyIssues(Connected parts) {
         parts.scheduler
                 .unrecordedCloses(number -> Workflow.noteClose(parts.project, number))
                 .forEach(this::attempt);
+        parts.scheduler
+                .takeCommentedWhileBusy()
+                .forEach(number -> attempt(() -> Workflow.showSeen(parts.project, number)));
     }
 
     private void tick(Connected parts, Watch watch, long number) {

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.BiFunction;
@@ -44,6 +45,7 @@ final class Scheduler {
     private final Map<Integer, Set<Integer>> watchers = new HashMap<>();
     private final PassQueue queue = new PassQueue();
     private final Map<Integer, Running> running = new HashMap<>();
+    private final Set<Integer> commentedWhileBusy = new TreeSet<>();
     private boolean admitting = true;
     private volatile Peers peers = Peers.NONE;
 
@@ -169,6 +171,24 @@ final class Scheduler {
         Stream.concat(watchers.getOrDefault(number, Set.of()).stream(), others.stream())
                 .distinct()
                 .forEach(concerned -> enqueue(concerned, Lane.NEWS));
+    }
+
+    /** Someone has written on this issue or pull request. An issue may have opened one since it last said what it watches. */
+    synchronized void commentedOn(int number) {
+        issues.values().stream()
+                .filter(issue -> busy(issue.number)
+                        && (issue.number == number
+                                || issue.watching().contains(number)
+                                || !(knows(number) || watchers.containsKey(number))))
+                .forEach(issue -> commentedWhileBusy.add(issue.number));
+        touched(number, Set.of(number));
+    }
+
+    /** The issues that may have a new comment and can get no pass for it now. Each is given once. */
+    synchronized List<Integer> takeCommentedWhileBusy() {
+        var taken = List.copyOf(commentedWhileBusy);
+        commentedWhileBusy.clear();
+        return taken;
     }
 
     /** Wakes, behind everything else, the issues that match. One that is busy is asked when it comes to rest. */

@@ -159,7 +159,7 @@ final class Watch {
     private void askComments(Feed<Integer> feed) {
         var news = feed.ask();
         lostTrack |= !news.whole();
-        news.changed().stream().distinct().forEach(number -> scheduler.touched(number, Set.of(number)));
+        news.changed().stream().distinct().forEach(scheduler::commentedOn);
     }
 
     private void askBase() {

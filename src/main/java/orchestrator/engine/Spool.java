@@ -34,6 +34,8 @@ public final class Spool {
         CUT_SHORT,
         /** The number of a run that is charged and has not been started. */
         CHARGE,
+        /** The waiting comments that have been given a reaction. */
+        SEEN,
         /** Effects that are too long for the pinned comment. */
         EFFECTS
     }

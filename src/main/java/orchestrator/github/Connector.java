@@ -156,6 +156,17 @@ public final class Connector implements GitHubConnector {
                 .orElseGet(() -> response.statusCode() == 200 ? JobLog.excerpt(response.body()) : "");
     }
 
+    /** An answer with its texts in HTML too. It is not cached, since the signed addresses in it soon expire. */
+    JsonNode rendered(URI uri) {
+        var request = request("GET", uri, NO_BODY).setHeader("Accept", "application/vnd.github.full+json");
+        return checked("GET", uri, signed(value -> exchange(value, request.copy())));
+    }
+
+    /** A request that carries no token. */
+    HttpResponse<byte[]> unsigned(URI uri, int maxBytes) {
+        return http.send(HttpRequest.newBuilder(uri).build(), maxBytes);
+    }
+
     /** Failures are unchecked, because github-api sends a request again after some IOExceptions. */
     @Override
     public GitHubConnectorResponse send(GitHubConnectorRequest request) throws IOException {
@@ -264,30 +275,40 @@ public final class Connector implements GitHubConnector {
         }
     }
 
-    private static Optional<URI> location(HttpResponse<?> response) {
+    static Optional<URI> location(HttpResponse<?> response) {
         return response.headers()
                 .firstValue("Location")
                 .filter(place -> response.statusCode() / 100 == 3)
                 .map(response.uri()::resolve);
     }
 
-    private HttpResponse<byte[]> exchange(
-            String value, String method, URI uri, byte[] body, Optional<ResponseCache.Entry> cached) {
-        var request = HttpRequest.newBuilder(uri)
+    private static HttpRequest.Builder request(String method, URI uri, byte[] body) {
+        return HttpRequest.newBuilder(uri)
                 .method(method, HttpRequest.BodyPublishers.ofByteArray(body))
                 .header("Accept", "application/vnd.github+json")
                 .header("Content-Type", "application/json")
                 .header("X-GitHub-Api-Version", "2022-11-28")
                 .header("User-Agent", "chipping-orchestrator");
+    }
+
+    private HttpResponse<byte[]> exchange(
+            String value, String method, URI uri, byte[] body, Optional<ResponseCache.Entry> cached) {
+        var request = request(method, uri, body);
         cached.ifPresent(entry -> request.header("If-None-Match", entry.etag));
+        return exchange(value, request);
+    }
+
+    private HttpResponse<byte[]> exchange(String value, HttpRequest.Builder request) {
         if (!value.isEmpty()) {
             request.header("Authorization", "Bearer " + value);
         }
+        var built = request.build();
+        var method = built.method();
         var response = pacingOf(token.rateLimitKey(value))
                 .sharedWith(others, spender(value))
-                .send(method, method.equals("GET") ? () -> {} : others::beforeWrite, () -> http.send(request.build()));
+                .send(method, method.equals("GET") ? () -> {} : others::beforeWrite, () -> http.send(built));
         if (response.statusCode() == 401) {
-            throw new Unauthorized(said(method, uri, 401, Json.parse(response.body())));
+            throw new Unauthorized(said(method, built.uri(), 401, Json.parse(response.body())));
         }
         return response;
     }
@@ -313,20 +334,26 @@ public final class Connector implements GitHubConnector {
     }
 
     private Answer answer(String method, URI uri, HttpResponse<byte[]> response) {
-        int status = response.statusCode();
+        var json = checked(method, uri, response);
         var body = response.body();
-        var json = Json.parse(body);
+        if (method.equals("GET")) {
+            cache.put(uri, response.headers(), body);
+        }
+        return new Answer(
+                uri,
+                response.statusCode(),
+                response.headers().firstValue("ETag").orElse(""),
+                response.headers().firstValue("Link"),
+                () -> body,
+                Optional.of(json));
+    }
+
+    /** The JSON of a successful answer. Any other is thrown. */
+    private static JsonNode checked(String method, URI uri, HttpResponse<byte[]> response) {
+        int status = response.statusCode();
+        var json = Json.parse(response.body());
         if (status == 204 || (status / 100 == 2 && json.isContainerNode())) {
-            if (method.equals("GET")) {
-                cache.put(uri, response.headers(), body);
-            }
-            return new Answer(
-                    uri,
-                    status,
-                    response.headers().firstValue("ETag").orElse(""),
-                    response.headers().firstValue("Link"),
-                    () -> body,
-                    Optional.of(json));
+            return json;
         }
         var said = said(method, uri, status, json);
         // An answer that is not JSON came from something in between, not from GitHub.

@@ -1,5 +1,7 @@
 package orchestrator.github;
 
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Instant;
 import java.util.List;
@@ -311,7 +313,32 @@ public final class GitHubRepository implements GitHubReader {
     }
 
     public List<Comment> inlineComments(int number) {
-        return ownWrites.about(number, () -> rest.list("/pulls/" + number + "/comments", Comment::of));
+        return ownWrites.inlineComments(number, () -> rest.list("/pulls/" + number + "/comments", Comment::of));
+    }
+
+    public void replyInThread(int pull, long thread, String body) {
+        var path = "/pulls/" + pull + "/comments/" + thread + "/replies";
+        ownWrites.creating(pull, body, () -> rest.write("POST", path, Map.of("body", body)));
+    }
+
+    /** The same reaction again changes nothing. */
+    public void react(Comment comment, String reaction) {
+        rest.write("POST", Uploads.Page.comment(comment).path() + "/reactions", Map.of("content", reaction));
+    }
+
+    /** The changes to the first hundred files of a pull request. */
+    public String diff(int pull) {
+        var files = Rest.rows(rest.get(Rest.page("/pulls/" + pull + "/files", Rest.PAGE_SIZE, 1))
+                .json());
+        return Json.items(files)
+                        .map(file -> "--- " + Json.text(file, "filename") + "\n"
+                                + file.path("patch").asText("[binary, or too large to show]"))
+                        .collect(joining("\n"))
+                + (files.size() < Rest.PAGE_SIZE ? "" : "\n[any further files are left out]");
+    }
+
+    public Uploads uploads() {
+        return new Uploads(rest, connector);
     }
 
     /** The commit at a branch's tip; empty when there is no such branch. */

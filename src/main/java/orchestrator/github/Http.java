@@ -64,7 +64,11 @@ final class Http {
     }
 
     HttpResponse<byte[]> send(HttpRequest request) {
-        return send(request, info -> new Limited());
+        return send(request, MAX_BYTES);
+    }
+
+    HttpResponse<byte[]> send(HttpRequest request, int maxBytes) {
+        return send(request, info -> new Limited(maxBytes));
     }
 
     /** The telling part of a job's log of any length; empty when it is not served. */
@@ -121,7 +125,12 @@ final class Http {
     private static final class Limited implements HttpResponse.BodySubscriber<byte[]> {
         private final HttpResponse.BodySubscriber<byte[]> whole = HttpResponse.BodySubscribers.ofByteArray();
         private Flow.@Nullable Subscription subscription;
+        private final int most;
         private long bytes;
+
+        Limited(int most) {
+            this.most = most;
+        }
 
         @Override
         public CompletionStage<byte[]> getBody() {
@@ -137,10 +146,10 @@ final class Http {
         @Override
         public void onNext(List<ByteBuffer> buffers) {
             bytes += buffers.stream().mapToLong(ByteBuffer::remaining).sum();
-            if (bytes <= MAX_BYTES) {
+            if (bytes <= most) {
                 whole.onNext(buffers);
             } else {
-                whole.onError(new IOException("it is longer than " + (MAX_BYTES >> 20) + " MiB"));
+                whole.onError(new IOException("it is longer than " + (most >> 20) + " MiB"));
                 requireNonNull(subscription).cancel();
             }
         }

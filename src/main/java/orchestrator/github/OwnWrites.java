@@ -157,6 +157,10 @@ final class OwnWrites {
         return thread;
     }
 
+    List<Comment> inlineComments(int on, Supplier<List<Comment>> reading) {
+        return settled(() -> about(on, reading), comments -> judgeUnanswered(on, comments, Comment::body));
+    }
+
     JsonNode pull(int number, Supplier<JsonNode> reading) {
         var pull = settled(() -> about(number, reading), this::judgePull);
         recent.read(new Field(Kind.DESCRIPTION, number), Digest.sha256(Json.text(pull, "body")));

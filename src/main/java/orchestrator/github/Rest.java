@@ -72,6 +72,11 @@ final class Rest {
                 .json();
     }
 
+    /** A text as GitHub shows it, in HTML. */
+    String rendered(String path) {
+        return Json.text(checkingAccess(() -> connector.rendered(uri(path))), "body_html");
+    }
+
     String download(String path) {
         return connector.download(uri(path));
     }

@@ -9,6 +9,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import orchestrator.config.Setting;
 import orchestrator.conversation.Conversation;
+import orchestrator.conversation.IssueText;
 import orchestrator.engine.View;
 import orchestrator.text.Disk;
 import orchestrator.text.Text;
@@ -50,9 +51,8 @@ public record Prompts(View view) {
         return switch (name) {
             case "repository" -> target.slug();
             case "number" -> Integer.toString(view.number());
-            case "title" -> view.issue().title();
-            case "body" ->
-                view.issue().body().isBlank() ? "(no body)" : view.issue().body();
+            case "title" -> new IssueText(view).titleForPrompt();
+            case "body" -> new IssueText(view).bodyForPrompt();
             case "conversation" ->
                 Optional.of(new Conversation(view).history())
                         .filter(text -> !text.isEmpty())

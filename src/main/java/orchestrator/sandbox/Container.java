@@ -174,6 +174,7 @@ final class Container implements AutoCloseable {
         new Toolchains(mounts, home).show(environment, job.argv().get(0));
         listed(Setting.SANDBOX_READ).forEach(mounts::show);
         place.neighbours().forEach(mounts::show);
+        mounts.showOurs(Workplace.imagesIn(place.own()));
         // Our own git obeys it, so both must agree on what is untracked.
         mounts.show(home.resolve(".config/git/ignore"));
         // Such as GOOGLE_APPLICATION_CREDENTIALS, which is of no use without its file.

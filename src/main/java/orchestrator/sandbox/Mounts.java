@@ -71,6 +71,11 @@ final class Mounts {
         return real;
     }
 
+    /** Lets the sandbox read a folder of ours, if it exists, even where all around it is covered. */
+    void showOurs(Path folder) {
+        Optional.of(folder).filter(Files::exists).flatMap(this::trace).ifPresent(real -> bind(real, real, Access.READ));
+    }
+
     /**
      * The real place of a path, with each link on the way made again inside. Empty when one of those lies in a folder
      * that agents can write, since an agent may have made it.

@@ -68,7 +68,7 @@ public final class Sandbox {
             }
         }
         boolean masked = confinement == Confinement.SECRETS;
-        var words = new ArrayList<>(masked ? masking() : List.of());
+        var words = new ArrayList<>(masked ? masking(job.place()) : List.of());
         // The shell finds the program, on the PATH that the job gets.
         words.addAll(List.of("/bin/sh", "-c", "exec \"$0\" \"$@\""));
         words.addAll(job.argv());
@@ -111,7 +111,7 @@ public final class Sandbox {
     }
 
     /** The whole host, less the files that hold secrets. */
-    private List<String> masking() {
+    private List<String> masking(Workplace place) {
         var empty = configuration.stateDir().resolve("empty");
         if (!Files.exists(empty)) {
             Disk.write(empty, "");
@@ -120,6 +120,7 @@ public final class Sandbox {
         mounts.bind(Path.of("/"), Path.of("/"), Mounts.Access.WITH_DEVICES);
         mounts.fresh("--dev", "/dev");
         mounts.fresh("--proc", "/proc");
+        mounts.showOurs(Workplace.imagesIn(place.own()));
         mounts.hide(hidden().stream(), empty);
         return Stream.concat(Bubblewrap.MASKING.stream(), mounts.options().stream())
                 .toList();

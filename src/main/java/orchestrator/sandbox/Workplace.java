@@ -45,4 +45,9 @@ public record Workplace(
     public Confinement confinement() {
         return settings.get(Setting.AGENT_SANDBOX);
     }
+
+    /** Where the images of an issue are saved for its agents, given the folder that holds its home. */
+    public static Path imagesIn(Path own) {
+        return own.resolve("images");
+    }
 }

@@ -4,6 +4,7 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 import orchestrator.config.Setting;
 import orchestrator.conversation.Conversation;
+import orchestrator.conversation.IssueText;
 import orchestrator.conversation.ReadState;
 import orchestrator.conversation.Surface;
 import orchestrator.engine.Branch;
@@ -113,7 +114,7 @@ public record SizeGate(View view) implements Publisher.Gate {
                         .filter(comment -> comment.id() <= watermark)
                         .map(Comment::body)
                         .toList();
-        return Baseline.of(view.issue().title(), view.issue().body(), comments, watermark);
+        return Baseline.of(new IssueText(view).title(), new IssueText(view).body(), comments, watermark);
     }
 
     /** Takes all that has been read as the new baseline. */

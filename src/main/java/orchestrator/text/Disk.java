@@ -51,11 +51,15 @@ public final class Disk {
 
     /** Replaces the file in one step, so that a reader sees the old text or the new and never half. */
     public static void write(Path file, String text) {
+        write(file, text.getBytes(UTF_8));
+    }
+
+    public static void write(Path file, byte[] bytes) {
         var draft = file.resolveSibling("." + Digest.random(16) + ".tmp");
         unchecked(() -> {
             Files.createDirectories(requireNonNull(file.getParent()));
             try {
-                return Files.move(Files.write(draft, text.getBytes(UTF_8)), file, StandardCopyOption.ATOMIC_MOVE);
+                return Files.move(Files.write(draft, bytes), file, StandardCopyOption.ATOMIC_MOVE);
             } finally {
                 Files.deleteIfExists(draft);
             }

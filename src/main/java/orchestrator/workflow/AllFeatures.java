@@ -4,8 +4,10 @@ import java.util.Map;
 import java.util.Optional;
 import orchestrator.conversation.Conversation;
 import orchestrator.conversation.ReadState;
+import orchestrator.conversation.ShowSeen;
 import orchestrator.conversation.Surface;
 import orchestrator.delivery.AnnounceRebase;
+import orchestrator.delivery.ReplyInThread;
 import orchestrator.engine.Branch;
 import orchestrator.engine.CloseIssue;
 import orchestrator.engine.Effect;
@@ -69,6 +71,8 @@ enum AllFeatures implements Features {
                 Map.entry("Note", Note.class),
                 Map.entry("Greet", Greet.class),
                 Map.entry("PostComment", PostComment.class),
+                Map.entry("ReplyInThread", ReplyInThread.class),
+                Map.entry("ShowSeen", ShowSeen.class),
                 Map.entry("MoveLabel", MoveLabel.class),
                 Map.entry("CloseIssue", CloseIssue.class),
                 Map.entry("Push", Push.class),

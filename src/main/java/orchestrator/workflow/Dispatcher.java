@@ -6,6 +6,8 @@ import java.util.Optional;
 import java.util.function.Function;
 import orchestrator.conversation.Conversation;
 import orchestrator.conversation.Parks;
+import orchestrator.conversation.ReviewBots;
+import orchestrator.delivery.Answering;
 import orchestrator.engine.Step;
 import orchestrator.engine.View;
 import orchestrator.run.Run;
@@ -32,7 +34,7 @@ public record Dispatcher(
         return ask(
                 endings,
                 view,
-                open -> finished.flatMap(run -> stage.map(present -> present.after(run, open)))
+                open -> finished.flatMap(run -> stage.map(present -> judge(present, run, open)))
                         .orElseGet(() -> ask(
                                 guards,
                                 open,
@@ -42,6 +44,13 @@ public record Dispatcher(
 
     Step whilePaused(View view) {
         return Step.of(endings.stream().map(guard -> guard.whilePaused(view)));
+    }
+
+    /** Answers go out first, since a refused push or a park would drop whatever came after it. */
+    private static Step judge(Stage stage, Run run, View view) {
+        return new Answering(view)
+                .after(run)
+                .then(view.after(new ReviewBots(view).counted(run.launch().quoted()), next -> stage.after(run, next)));
     }
 
     private Step work(Stage stage, View view, boolean firstStep) {

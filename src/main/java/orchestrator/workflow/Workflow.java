@@ -5,6 +5,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import orchestrator.conversation.Parks;
+import orchestrator.conversation.ShowSeen;
 import orchestrator.engine.Branch;
 import orchestrator.engine.Effect;
 import orchestrator.engine.Outbox;
@@ -81,6 +82,11 @@ public final class Workflow {
         }
     }
 
+    /** Shows people that their comments were seen, on an issue whose pass is busy. It takes no claim. */
+    public static void showSeen(Project project, int number) {
+        performAlone(project, number, view -> Optional.of(new ShowSeen()));
+    }
+
     /** Performs an effect outside any pass, and writes no state. */
     static void performAlone(Project project, int number, Function<View, Optional<Effect>> decision) {
         try {
@@ -112,6 +118,7 @@ public final class Workflow {
                 LOG.info("{}: left alone, since no trusted person has asked for it", pass);
                 return new Resting(Optional.of(view.issue()), Set.of(), Optional.empty(), false);
             }
+            outbox.performAlone(new ShowSeen());
             var label = view.label();
             var taken = timedStep(pass, outbox, steps == 0);
             sequel = (taken.result == Outbox.Result.POSTPONED ? Step.none().retryLater() : taken.step).sequel();

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import java.io.ByteArrayOutputStream;
@@ -50,6 +51,7 @@ public final class LocalGitHub implements AutoCloseable {
     public volatile String tokenOwner = LocalRepository.BOT;
 
     public final LocalApps apps;
+    public final LocalUploads uploads = new LocalUploads(this::url);
     public volatile Duration latency = Duration.ZERO;
 
     /** Sees each request before it is served, and may answer it with a fault. */
@@ -144,10 +146,12 @@ public final class LocalGitHub implements AutoCloseable {
                 : credentials[credentials.length - 1];
         try {
             var secret = given.replaceFirst(".*:", "");
-            return apps.answer(request, secret).orElseGet(() -> {
-                var actor = actor(secret, request);
-                return request.git() ? git(request, body, header) : rest(request, actor, header.apply("If-None-Match"));
-            });
+            return uploads.answer(request, secret)
+                    .or(() -> apps.answer(request, secret))
+                    .orElseGet(() -> {
+                        var actor = actor(secret, request);
+                        return request.git() ? git(request, body, header) : rest(request, actor, header);
+                    });
         } catch (HttpRefusal refusal) {
             return new Response(
                     refusal.status,
@@ -171,7 +175,7 @@ public final class LocalGitHub implements AutoCloseable {
         return app.account;
     }
 
-    private Response rest(Exchange request, String actor, String knownEtag) {
+    private Response rest(Exchange request, String actor, UnaryOperator<String> header) {
         var reply = Routes.Reply.of(Payloads.user(actor, renamedAccounts));
         if (!request.path().equals("/user")) {
             var path = REST.matcher(request.path());
@@ -195,6 +199,9 @@ public final class LocalGitHub implements AutoCloseable {
                 reply = routes.answer(request.method(), path.group(2));
             }
         }
+        if (header.apply("Accept").contains(".full") && reply.json() instanceof ObjectNode written) {
+            written.put("body_html", uploads.rendered(Json.text(written, "body")));
+        }
         var json = reply.json().toString();
         var headers =
                 new HashMap<>(Map.of("Content-Type", "application/json", "ETag", "W/\"" + Digest.sha256(json) + "\""));
@@ -203,7 +210,7 @@ public final class LocalGitHub implements AutoCloseable {
             next.put("page", Integer.toString(Integer.parseInt(next.getOrDefault("page", "1")) + 1));
             headers.put("Link", "<" + url(request.path(), next) + ">; rel=\"next\"");
         }
-        return !request.write() && knownEtag.equals(headers.get("ETag"))
+        return !request.write() && header.apply("If-None-Match").equals(headers.get("ETag"))
                 ? new Response(304, headers, "")
                 : new Response(request.method().equals("POST") ? 201 : 200, headers, json);
     }

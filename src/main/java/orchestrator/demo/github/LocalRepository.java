@@ -231,6 +231,14 @@ public final class LocalRepository implements Cloneable {
         return append(pull, pull.inlineComments, author, body, "");
     }
 
+    public synchronized LocalComment replyInThread(LocalComment first, String author, String body) {
+        HttpRefusal.unless(first.replyTo == 0, "Validation Failed: replies to replies are not supported");
+        var reply = inlineComment(issue(first.number), author, body);
+        reply.replyTo = first.id;
+        reply.place = first.place;
+        return reply;
+    }
+
     /**
      * Begins a review with one inline comment. Both have their ids now, and show only when the result is run. The pull
      * request's time of update stays as it is.

@@ -83,9 +83,9 @@ record Payloads(LocalRepository repository, String url, Map<String, String> rena
     }
 
     JsonNode inlineComment(LocalComment comment) {
-        return comment(comment)
-                .put("path", "README.md")
-                .put("line", 1)
+        var json = comment(comment);
+        comment.place.forEach((member, value) -> json.set(member, Json.tree(value)));
+        return (comment.replyTo == 0 ? json : json.put("in_reply_to_id", comment.replyTo))
                 .put("pull_request_url", url + "/pulls/" + comment.number)
                 .without("issue_url");
     }

@@ -31,7 +31,7 @@ record Routes(LocalRepository repository, String actor, Payloads payloads, Map<S
 
     Reply answer(String method, String path) {
         var named = Pattern.compile(
-                        "(/git/ref|/labels|/issues/\\d+/labels|/commits|/rules/branches)/(.+?)(/check-runs|/check-suites|/status)?")
+                        "(/git/ref|/labels|/issues/\\d+/labels|/pulls/\\d+/comments|/commits|/rules/branches)/(.+?)(/check-runs|/check-suites|/status|/replies)?")
                 .matcher(path);
         var name = named.matches() ? named.group(2) : "";
         var shape = named.matches() ? named.group(1) + "/NAME" + requireNonNullElse(named.group(3), "") : path;
@@ -115,6 +115,8 @@ record Routes(LocalRepository repository, String actor, Payloads payloads, Map<S
                                 .run("rev-list", "--reverse", repository.base + ".." + pull(id).head)
                                 .lines(),
                         commit -> Json.object().put("sha", commit));
+            case "/pulls/comments/N" -> Reply.of(payloads.inlineComment(inline(id)));
+            case "/pulls/N/files" -> page(files(pull(id)), file -> file);
             case "/pulls/N/reviews" -> page(pull(id).reviews.stream(), payloads::review);
             case "/pulls/N/comments" -> page(pull(id).inlineComments.stream(), payloads::inlineComment);
             case "/rules/branches/NAME" ->
@@ -193,6 +195,14 @@ record Routes(LocalRepository repository, String actor, Payloads payloads, Map<S
                 issue(id).subIssues.add(child.number);
                 return payloads.issue(issue(id));
             }
+            case "POST /issues/comments/N/reactions", "POST /pulls/comments/N/reactions" -> {
+                (route.contains("/pulls") ? inline(id) : repository.comment(id)).reactions.add(text("content"));
+                return Json.object().put("content", text("content"));
+            }
+            case "POST /pulls/N/comments/NAME/replies" -> {
+                return payloads.inlineComment(
+                        repository.replyInThread(inline(Long.parseLong(name)), actor, text("body")));
+            }
             case "POST /pulls" -> {
                 return payloads.pull(repository.openPull(actor, text("title"), text("body"), text("head")));
             }
@@ -228,6 +238,27 @@ record Routes(LocalRepository repository, String actor, Payloads payloads, Map<S
                         .createArrayNode()
                         .addAll(onward.stream().limit(size).map(json).toList()),
                 onward.size() > size);
+    }
+
+    private LocalComment inline(long id) {
+        return repository.pulls().stream()
+                .flatMap(pull -> pull.inlineComments.stream())
+                .filter(comment -> comment.id == id)
+                .findFirst()
+                .orElseThrow(HttpRefusal::notFound);
+    }
+
+    private Stream<JsonNode> files(LocalIssue pull) {
+        var range = repository.base + "..." + pull.head;
+        return repository
+                .git
+                .run("diff", "--name-only", range)
+                .lines()
+                .map(path -> Json.object()
+                        .put("filename", path)
+                        .put(
+                                "patch",
+                                repository.git.run("diff", range, "--", path).replaceFirst("(?s).*?(?=@@)", "")));
     }
 
     private Stream<LocalComment> allComments() {

@@ -1,14 +1,14 @@
 package orchestrator.stage.fixing;
 
-import java.util.Comparator;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import orchestrator.config.Setting;
 import orchestrator.conversation.Conversation;
 import orchestrator.conversation.Input;
 import orchestrator.conversation.Quoted;
 import orchestrator.conversation.Surface;
+import orchestrator.delivery.Answering;
 import orchestrator.engine.Checkouts;
 import orchestrator.engine.Step;
 import orchestrator.engine.View;
@@ -42,19 +42,17 @@ record FixRequests(View view) {
                 .map(this::findings);
     }
 
-    /** People often write in bursts, so the developer starts once they have been quiet for a while. */
     Optional<Step> feedbackOnceQuiet(Input input) {
-        var quiet = view.setting(Setting.IN_REVIEW_DEBOUNCE_SECONDS);
-        return input.words().stream()
-                .map(item -> item.comment().createdAt().plus(quiet))
-                .max(Comparator.naturalOrder())
-                .map(due -> !quiet.isZero() && view.now().isBefore(due)
-                        ? Step.none().wakeAt(due).waitingFor("more feedback")
-                        : feedback(input));
+        return Optional.of(input)
+                .filter(Input::hasWords)
+                .map(words -> new Debounce(view, words)
+                        .until()
+                        .map(due -> Step.none().wakeAt(due).waitingFor("more feedback, or `/orchestrator continue`"))
+                        .orElseGet(() -> feedback(words)));
     }
 
     Step feedback(Input input) {
-        return feedback(input.text(), input);
+        return feedback("", input.words(), input);
     }
 
     /** Empty when no check is left to fix, or a fix for them is waiting to be pushed. */
@@ -95,8 +93,7 @@ record FixRequests(View view) {
             return Optional.empty();
         }
         var comments = FixRound.of(view.with(FixRound.answering(input.words()))).comments(view);
-        return Optional.of(
-                feedback(Text.paragraphs(request, Input.text(comments)), input).with(Session.dropped(Seat.DEVELOPER)));
+        return Optional.of(feedback(request, comments, input).with(Session.dropped(Seat.DEVELOPER)));
     }
 
     private Optional<String> verifyFailure() {
@@ -124,7 +121,7 @@ record FixRequests(View view) {
     }
 
     /** After this run the requirements count as seen, so an edit made meanwhile must be shown with the comments. */
-    private Step feedback(String comments, Input input) {
+    private Step feedback(String request, List<Input.Item> comments, Input input) {
         var conversation = new Conversation(view);
         var prompts = new Prompts(view);
         boolean outdated = ReportState.of(view)
@@ -141,7 +138,12 @@ record FixRequests(View view) {
                         "feedback",
                         Map.of(
                                 "comments",
-                                Text.blockquote(comments),
+                                Text.blockquote(Text.paragraphs(request, Input.text(comments))),
+                                "answers",
+                                comments.isEmpty()
+                                        ? ""
+                                        : prompts.render(
+                                                "parts/answers", Map.of("openers", Answering.openers(comments))),
                                 "edit",
                                 conversation.textEdited() ? prompts.render("parts/edited") : "",
                                 "outdated",

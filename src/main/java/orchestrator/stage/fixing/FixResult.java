@@ -181,8 +181,9 @@ record FixResult(View view) {
 
             @Override
             public Optional<Step> acknowledged(View next, String text) {
+                // Its words have been posted where people asked.
                 return !FixRound.of(next).fromReview() && allPublished(next)
-                        ? Optional.of(backToPeople(Step.none().sayOnPull(text)))
+                        ? Optional.of(backToPeople(Step.none()))
                         : Optional.empty();
             }
 
