@@ -9,7 +9,10 @@ import java.net.URI;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -42,6 +45,8 @@ public record Kind<T>(String allowed, Function<String, T> parser) {
     static final Kind<List<String>> LOGINS = new Kind<>("GitHub logins separated by commas", Kind::logins);
     static final Kind<List<String>> COMMANDS = new Kind<>("shell commands separated by ;", ShellWords::commands);
     static final Kind<AgentSpec> AGENT = new Kind<>("claude, codex or agy, then any arguments", AgentSpec::parse);
+    static final Kind<Map<String, AgentSpec>> PROFILES =
+            new Kind<>("profiles separated by ;, such as strong=claude --model opus; cheap=codex", Kind::profiles);
     static final Kind<String> APP_ID = new Kind<>("an App's number, or its client ID", Kind::appId);
     static final Kind<URI> URL = new Kind<>("an http or https URL without a login or a query", Kind::url);
     static final Kind<ZoneId> ZONE = new Kind<>("an IANA time zone such as Europe/Berlin", Kind::zone);
@@ -127,6 +132,20 @@ public record Kind<T>(String allowed, Function<String, T> parser) {
         require(parts.matches());
         var host = requireNonNullElse(parts.group(1), "127.0.0.1");
         return InetSocketAddress.createUnresolved(host.isEmpty() ? "0.0.0.0" : host, Integer.parseInt(parts.group(2)));
+    }
+
+    private static Map<String, AgentSpec> profiles(String text) {
+        var profiles = new LinkedHashMap<String, AgentSpec>();
+        for (var profile : ShellWords.commands(text)) {
+            var parts = profile.split("=", 2);
+            var name = Text.lower(Text.trim(parts[0]));
+            // With its prefix, the name must fit a label.
+            require(parts.length == 2 && name.matches("[\\w.-]{1,44}"));
+            if (profiles.put(name, AgentSpec.parse(Text.trim(parts[1]))) != null) {
+                throw new IllegalArgumentException("two are called " + name);
+            }
+        }
+        return Collections.unmodifiableMap(profiles);
     }
 
     private static String appId(String text) {

@@ -8,6 +8,7 @@ import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -44,6 +45,8 @@ public record Setting<T>(String name, String fallback, Kind<T> kind, boolean per
     public static final Setting<AgentSpec> DEV_AGENT = repository("DEV_AGENT", "claude", Kind.AGENT);
     public static final Setting<AgentSpec> REVIEW_AGENT = repository("REVIEW_AGENT", "codex", Kind.AGENT);
     public static final Setting<AgentSpec> DECOMPOSE_AGENT = repository("DECOMPOSE_AGENT", "claude", Kind.AGENT);
+    public static final Setting<Map<String, AgentSpec>> AGENT_PROFILES =
+            repository("AGENT_PROFILES", "", Kind.PROFILES);
     public static final Setting<String> EXTRA_INSTRUCTIONS = repository("EXTRA_INSTRUCTIONS", "", Kind.TEXT);
     public static final Setting<String> CLAUDE_BIN = host("CLAUDE_BIN", "claude", Kind.TEXT);
     public static final Setting<String> CODEX_BIN = host("CODEX_BIN", "codex", Kind.TEXT);

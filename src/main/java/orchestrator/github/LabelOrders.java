@@ -33,7 +33,7 @@ public final class LabelOrders {
         /** Whether the name is the team's own label, though it is spelt as one of ours once was. */
         boolean teams(String name);
 
-        /** The stage that a label names, in either spelling. */
+        /** The stage or the agent profile that a label names, however it is spelt. */
         Optional<String> stage(String name);
 
         boolean obeys(Author by, Instant at);

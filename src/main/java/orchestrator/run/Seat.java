@@ -30,7 +30,11 @@ public enum Seat {
     public AgentSpec spec(View view) {
         return switch (this) {
             case REVIEWER -> view.setting(Setting.REVIEW_AGENT);
-            case DEVELOPER -> Session.of(view, this).spec().orElseGet(() -> view.setting(Setting.DEV_AGENT));
+            case DEVELOPER ->
+                new Profiles(view)
+                        .chosen()
+                        .or(Session.of(view, this)::spec)
+                        .orElseGet(() -> view.setting(Setting.DEV_AGENT));
             default -> Session.of(view, this).spec().orElseGet(() -> view.setting(Setting.DECOMPOSE_AGENT));
         };
     }

@@ -57,10 +57,12 @@ public record Session(
                 developer ? state.count(FAILURES) : 0);
     }
 
-    /** The session that a launch resumes. A worn-out one is replaced, though not between two tries. */
+    /** The session that a launch resumes. A worn-out one is replaced, though not between two tries, and so is another agent's. */
     static Optional<String> resumedBy(View view, Launch launch) {
         var session = of(view, launch.task().seat());
-        return session.id.filter(id -> launch.resumePrompt() != null && (launch.followsOn() || !session.wornOut(view)));
+        return session.id.filter(id -> launch.resumePrompt() != null
+                && session.spec.stream().allMatch(session.seat.spec(view)::equals)
+                && (launch.followsOn() || !session.wornOut(view)));
     }
 
     /** Forgets the session and keeps the spec. */

@@ -2,7 +2,9 @@ package orchestrator.state;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
+import orchestrator.text.Text;
 
 /** A label as it is created on GitHub, with the spelling that older repositories have for it. */
 public record LabelLook(String name, String legacyName, String colour, String description) {
@@ -27,6 +29,17 @@ public record LabelLook(String name, String legacyName, String colour, String de
     /** Whether a person has told the daemon to leave the issue alone. */
     public static boolean held(List<String> labels) {
         return BACKLOG.among(labels) || PAUSED.among(labels);
+    }
+
+    public static boolean urgent(List<String> labels) {
+        return labels.stream().anyMatch("urgent"::equalsIgnoreCase);
+    }
+
+    /** The name in a label such as `agent:strong`, in lower case. */
+    public static Optional<String> profile(String label) {
+        return Optional.of(Text.lower(label))
+                .filter(name -> name.startsWith("agent:"))
+                .map(name -> Text.trim(name.substring(name.indexOf(':') + 1)));
     }
 
     public boolean among(List<String> labels) {

@@ -4,6 +4,7 @@ import java.nio.file.Files;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -99,8 +100,9 @@ record SandboxChecks(Configuration scratch, Consumer<Finding> report) {
     }
 
     private static Stream<Backend> backends(Settings settings) {
-        return Stream.of(Setting.DEV_AGENT, Setting.REVIEW_AGENT, Setting.DECOMPOSE_AGENT)
-                .flatMap(role -> settings.valid(role).stream())
+        var roles = Stream.of(Setting.DEV_AGENT, Setting.REVIEW_AGENT, Setting.DECOMPOSE_AGENT)
+                .flatMap(role -> settings.valid(role).stream());
+        return Stream.concat(roles, settings.valid(Setting.AGENT_PROFILES).orElse(Map.of()).values().stream())
                 .map(AgentSpec::backend)
                 .sorted();
     }

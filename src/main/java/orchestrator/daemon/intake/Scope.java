@@ -20,6 +20,7 @@ import orchestrator.github.GitHubRepository;
 import orchestrator.github.Issue;
 import orchestrator.github.LabelOrders;
 import orchestrator.state.Label;
+import orchestrator.state.LabelLook;
 import orchestrator.workflow.Intake;
 
 /** Which of a repository's issues and labels are meant for us, by PICKUP, the allowlist and the first start. */
@@ -121,7 +122,11 @@ public final class Scope implements Intake, LabelOrders.Rule {
 
     @Override
     public Optional<String> stage(String name) {
-        return Label.of(List.of(name)).map(Label::stage);
+        return Label.of(List.of(name))
+                .map(Label::stage)
+                .or(() -> LabelLook.profile(name)
+                        .filter(any -> !settings.get(Setting.AGENT_PROFILES).isEmpty())
+                        .map(profile -> "agent:" + profile));
     }
 
     @Override
