@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +17,7 @@ import orchestrator.text.Disk;
 import orchestrator.text.Text;
 import org.eclipse.jgit.errors.IncorrectObjectTypeException;
 import org.eclipse.jgit.errors.MissingObjectException;
+import org.eclipse.jgit.lib.FileMode;
 import org.eclipse.jgit.lib.ObjectId;
 import org.eclipse.jgit.lib.PersonIdent;
 import org.eclipse.jgit.lib.Ref;
@@ -24,6 +26,7 @@ import org.eclipse.jgit.revwalk.RevCommit;
 import org.eclipse.jgit.revwalk.RevWalk;
 import org.eclipse.jgit.revwalk.filter.RevFilter;
 import org.eclipse.jgit.storage.file.FileRepositoryBuilder;
+import org.eclipse.jgit.treewalk.CanonicalTreeParser;
 
 /** Reads a clone's refs and commits through JGit, which starts no process and runs nothing from the clone. */
 public final class History {
@@ -35,6 +38,7 @@ public final class History {
             String tree,
             List<String> parents,
             String message,
+            String authorName,
             String authorEmail,
             Instant authoredAt,
             String committerEmail) {
@@ -49,6 +53,9 @@ public final class History {
             return Text.trim(message.lines().findFirst().orElse(""));
         }
     }
+
+    /** A plain file or a folder in a tree. */
+    record Entry(String name, boolean folder, String id) {}
 
     private interface Walk<T> {
         T over(RevWalk walk) throws IOException;
@@ -129,6 +136,34 @@ public final class History {
         });
     }
 
+    List<Entry> entries(String tree) {
+        return walk(walk -> {
+            var entries = new ArrayList<Entry>();
+            for (var next = new CanonicalTreeParser(null, walk.getObjectReader(), ObjectId.fromString(tree));
+                    !next.eof();
+                    next.next()) {
+                var mode = next.getEntryFileMode();
+                if (List.of(FileMode.TREE, FileMode.REGULAR_FILE, FileMode.EXECUTABLE_FILE)
+                        .contains(mode)) {
+                    entries.add(new Entry(
+                            next.getEntryPathString(),
+                            mode.equals(FileMode.TREE),
+                            next.getEntryObjectId().name()));
+                }
+            }
+            return entries;
+        });
+    }
+
+    /** The start of a file. */
+    String text(String blob, int mostBytes) {
+        return walk(walk -> {
+            try (var in = walk.getObjectReader().open(ObjectId.fromString(blob)).openStream()) {
+                return new String(in.readNBytes(mostBytes), StandardCharsets.UTF_8);
+            }
+        });
+    }
+
     /** A commit object, one char for each of its bytes. */
     String raw(String id) {
         return walk(walk -> new String(parse(walk, id).getRawBuffer(), StandardCharsets.ISO_8859_1));
@@ -154,6 +189,7 @@ public final class History {
                 commit.getTree().name(),
                 Arrays.stream(commit.getParents()).map(RevCommit::name).toList(),
                 commit.getFullMessage(),
+                author.map(PersonIdent::getName).orElse(""),
                 author.map(PersonIdent::getEmailAddress).orElse(""),
                 author.map(PersonIdent::getWhenAsInstant).orElse(Instant.EPOCH),
                 Optional.ofNullable(commit.getCommitterIdent())

@@ -14,9 +14,10 @@ import orchestrator.text.Digest;
 import orchestrator.text.Json;
 import orchestrator.text.Text;
 
-/** Verification evidence as a comment. Its wording is a format: a reader rebuilds the body and compares it. */
+/** Verification evidence as a comment. Its wordings are formats: a reader rebuilds the body and compares it. */
 public record ArtifactComment(Evidence evidence) {
     private static final String PAYLOAD = Markers.RESERVED + "verification-evidence ";
+    private static final int ROOM_AROUND = 2000;
     private static final Pattern LEGACY_ENTRY = Pattern.compile(
             "`([^`\\n]+)` -- exit (-?\\d{1,9})(?:\\n\\n```text\\n(.*?)\\n```)?(?:\\n\\n|\\z)", Pattern.DOTALL);
     private static final Pattern FENCE_LINE =
@@ -26,12 +27,14 @@ public record ArtifactComment(Evidence evidence) {
         return Markers.RESERVED + "verification-artifact:receipt=" + receipt + ":";
     }
 
-    /** The evidence with its commands, if the body is exactly its artifact, in today's layout or the older one. */
+    /** The evidence with its commands, if the body is exactly its artifact, in today's layout or an earlier one. */
     public static Optional<Evidence> read(Evidence recorded, String body) {
         var artifact = new ArtifactComment(
                 recorded.with(body.contains(PAYLOAD) ? payloadCommands(body) : legacyCommands(body)));
         boolean intact = artifact.digest().equals(recorded.content())
-                && (body.equals(artifact.body()) || body.equals(artifact.legacyBody()));
+                && (body.equals(artifact.body())
+                        || body.equals(artifact.releasedBody())
+                        || body.equals(artifact.legacyBody()));
         return intact ? Optional.of(artifact.evidence) : Optional.empty();
     }
 
@@ -59,6 +62,13 @@ public record ArtifactComment(Evidence evidence) {
     }
 
     public String body() {
+        var hidden = PAYLOAD + payload() + "-->";
+        return withHeader(new EvidenceWords(evidence).text(PinnedCodec.LIMIT - ROOM_AROUND - Text.length(hidden))
+                + "\n\n" + hidden);
+    }
+
+    /** As the first release wrote it. */
+    String releasedBody() {
         var source = executed()
                 ? ":robot: orchestrator-executed. This orchestrator ran the checks itself and observed the status each exited with."
                 : ":eyes: reviewer-reported. A reviewer run reported the checks; this orchestrator did not observe them run.";
@@ -125,6 +135,11 @@ public record ArtifactComment(Evidence evidence) {
     }
 
     private String framed(String middle) {
+        return withHeader(
+                "### :microscope: Workflow verification artifact, revision " + evidence.revision() + "\n\n" + middle);
+    }
+
+    private String withHeader(String shown) {
         var header =
                 "%spr=%d:revision=%d:source=%s:repository=%s:tested=%s:tree=%s:head=%s:subject=%s:requirements=%s:context=%s:content=%s-->"
                         .formatted(
@@ -140,8 +155,7 @@ public record ArtifactComment(Evidence evidence) {
                                 evidence.requirements(),
                                 evidence.context(),
                                 digest());
-        return Markers.signed("### :microscope: Workflow verification artifact, revision " + evidence.revision()
-                + "\n\n" + middle + "\n\n" + header);
+        return Markers.signed(shown + "\n\n" + header);
     }
 
     private String status() {

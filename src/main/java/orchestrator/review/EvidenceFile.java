@@ -30,41 +30,24 @@ public record EvidenceFile(View view) {
 
     /** Evidence of the commands that a reviewer says it ran. Empty if it can't be posted. */
     public Optional<Evidence> reported(Subject subject, List<Ran> commands) {
-        return make(subject, subject.sha(), Evidence.Source.REVIEWER_REPORTED, commands, Optional.empty());
-    }
-
-    /** A copy of the evidence for a new head with the same files. */
-    public Optional<Evidence> carry(Evidence from, String head) {
-        return make(from.subject(), head, from.source(), List.of(), Optional.of(from))
-                .filter(this::hasItsTree);
-    }
-
-    /** Evidence of these commands, or else a copy of the earlier evidence. */
-    private Optional<Evidence> make(
-            Subject subject, String head, Evidence.Source source, List<Ran> commands, Optional<Evidence> copied) {
-        int revision = Math.max(
-                        copied.map(Evidence::revision).orElse(0),
-                        EvidenceState.of(view).revision().orElse(0))
-                + 1;
+        int revision = EvidenceState.of(view).revision().orElse(0) + 1;
         var receipt = "issue-%d-verification-%d-%s".formatted(view.number(), revision, Digest.random(32));
 
         var evidence = new Evidence(
                 view.target().slug(),
                 subject.pr(),
                 view.git().branch(),
-                head,
+                subject.sha(),
                 subject.requirements(),
                 receipt,
                 revision,
                 subject,
-                source,
-                copied.map(Evidence::tested).orElse(subject.sha()),
-                copied.map(Evidence::tree)
-                        .orElseGet(
-                                () -> view.git().history().commit(subject.sha()).tree()),
+                Evidence.Source.REVIEWER_REPORTED,
+                subject.sha(),
+                view.git().history().commit(subject.sha()).tree(),
                 context(),
-                copied.map(Evidence::ran).orElse(commands),
-                copied.map(Evidence::receipt).orElse(null),
+                commands,
+                null,
                 null,
                 null,
                 null);

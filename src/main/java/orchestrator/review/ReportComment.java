@@ -3,10 +3,12 @@ package orchestrator.review;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import orchestrator.state.Markers;
 import orchestrator.text.Digest;
+import orchestrator.text.Text;
 
-/** A developer report as a comment. Its wording is a format: a reader rebuilds the body and compares it. */
+/** A developer's report as a comment. Its wordings are formats: a reader rebuilds the body and compares it. */
 public record ReportComment(String receipt, int pr, int revision, String commit, String requirements, String text) {
     private static final Pattern HEADER = Pattern.compile(
             "<!--orchestrator-developer-report:receipt=([\\w.-]+):pr=(\\d{1,9}):revision=(\\d{1,9}):commit=(\\p{XDigit}+):requirements=([\\w.-]+):content=");
@@ -28,18 +30,32 @@ public record ReportComment(String receipt, int pr, int revision, String commit,
                 header.group(4),
                 header.group(5),
                 text);
-        int start = withText.apply("").opening().length();
-        return start > header.start() - 2
-                ? Optional.empty()
-                : Optional.of(withText.apply(body.substring(start, header.start() - 2)))
-                        .filter(report -> report.body().equals(body));
+        return Stream.<Function<ReportComment, Frame>>of(ReportComment::frame, ReportComment::earlierFrame)
+                .flatMap(framing -> {
+                    var frame = framing.apply(withText.apply(""));
+                    int start = frame.opening.length();
+                    int end = header.start() - frame.closing.length();
+                    return start > end
+                            ? Stream.empty()
+                            : Stream.of(withText.apply(body.substring(start, end)))
+                                    .filter(report -> report.body(frame).equals(body));
+                })
+                .findFirst();
     }
 
+    /** The wording around the text. */
+    private record Frame(String opening, String closing) {}
+
     public String body() {
-        return Markers.signed("%s%s\n\n%spr=%d:revision=%d:commit=%s:requirements=%s:content=%s-->"
+        return body(frame());
+    }
+
+    private String body(Frame frame) {
+        return Markers.signed("%s%s%s%spr=%d:revision=%d:commit=%s:requirements=%s:content=%s-->"
                 .formatted(
-                        opening(),
+                        frame.opening,
                         text,
+                        frame.closing,
                         searchPrefix(receipt),
                         pr,
                         revision,
@@ -48,8 +64,18 @@ public record ReportComment(String receipt, int pr, int revision, String commit,
                         Digest.sha256(text)));
     }
 
-    private String opening() {
-        return """
+    /** It is folded, since the description shows the same text. */
+    private Frame frame() {
+        var heading = "### :memo: The developer's report on " + Text.shortId(commit)
+                + (revision > 1 ? "\n\nIt is report %d, and replaces the earlier ones.".formatted(revision) : "");
+        return new Frame(
+                heading + "\n\n<details>\n<summary>The report, kept for the record</summary>\n\n",
+                "\n\n</details>\n\n");
+    }
+
+    /** As the original and the first release wrote it. */
+    private Frame earlierFrame() {
+        return new Frame("""
                 ### :memo: Developer report, revision %d
 
                 Reports on commit `%s` against requirements revision `%s`. It supersedes any agent message in this pull \
@@ -58,6 +84,6 @@ public record ReportComment(String receipt, int pr, int revision, String commit,
 
                 ---
 
-                """.formatted(revision, commit, requirements);
+                """.formatted(revision, commit, requirements), "\n\n");
     }
 }

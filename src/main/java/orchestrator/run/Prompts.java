@@ -11,6 +11,7 @@ import orchestrator.config.Setting;
 import orchestrator.conversation.Conversation;
 import orchestrator.conversation.IssueText;
 import orchestrator.engine.View;
+import orchestrator.git.PullTemplate;
 import orchestrator.text.Disk;
 import orchestrator.text.Text;
 
@@ -59,6 +60,10 @@ public record Prompts(View view) {
                         .orElse("(no prior comments)");
             case "base" -> target.baseRef();
             case "remote_branch" -> target.remote() + "/" + view.git().branch();
+            case "report_shape" ->
+                PullTemplate.in(view.git().history(), view.git().newestBase())
+                        .map(text -> render("parts/template", Map.of("template", Text.codeBlock(text))))
+                        .orElse("");
             case "required_checks" -> requiredChecks();
             case "host_notes" -> Text.paragraphs(otherRepositories(), operatorInstructions());
             default -> throw new IllegalArgumentException("no value for {{" + name + "}}");

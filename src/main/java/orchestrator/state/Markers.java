@@ -12,9 +12,6 @@ public final class Markers {
     /** Stands between the pinned state and the status that people see. */
     public static final String STATUS = of("status");
 
-    /** Marks a description as one that we wrote. */
-    public static final String DESCRIPTION = of("description");
-
     public static final String RECOVERY = of("recovery-followup");
 
     private Markers() {}

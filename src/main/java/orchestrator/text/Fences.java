@@ -2,7 +2,10 @@ package orchestrator.text;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Finds the lines of Markdown that sit in a code fence. Doubt counts as fenced. */
 public final class Fences {
@@ -13,6 +16,22 @@ public final class Fences {
 
     /** One line, without its line feed. */
     public record Line(String text, boolean fenced) {}
+
+    /** The text with a fence that it leaves open closed, so that what follows it is not taken for code. */
+    public static String closed(String text) {
+        Predicate<String> whole =
+                candidate -> !Lists.last(lines(candidate + "\n"), 1).get(0).fenced();
+        var closers = text.lines()
+                .map(OPENER::matcher)
+                .filter(Matcher::matches)
+                .map(opener -> "\n" + " ".repeat(opener.group(1).length()) + opener.group(2))
+                .distinct();
+        return Stream.concat(Stream.of(""), closers)
+                .map(text::concat)
+                .filter(whole)
+                .findFirst()
+                .orElse(text);
+    }
 
     public static List<Line> lines(String text) {
         var lines = new ArrayList<Line>();

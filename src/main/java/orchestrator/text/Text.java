@@ -77,6 +77,11 @@ public final class Text {
         return "<details>\n<summary>" + summary + "</summary>\n\n" + markdown + "\n\n</details>";
     }
 
+    /** A commit's id as GitHub shows it. */
+    public static String shortId(String commit) {
+        return head(commit, 7);
+    }
+
     /** The lines as one text, less blank lines at both edges. */
     public static String between(List<String> lines) {
         int start = 0;

@@ -119,27 +119,25 @@ class HalfDoneStepsTest extends ReviewStory {
     @ValueSource(booleans = {true, false})
     void aSquashWhoseEvidenceWasNotCarriedYetGoesOnWithNoReviewer(boolean carryRecorded) {
         w.tick();
-        var carry =
-                ((ObjectNode) pinned("verification_evidence_current")).remove(List.of("content", "comment", "passed"));
+        var source = pinned("verification_evidence_current");
+        var carry = ((ObjectNode) source.deepCopy())
+                .put("sha", pull().head)
+                .put("revision", 2)
+                .put("receipt", "carry")
+                .put("copied_from", source.get("receipt").asText())
+                .remove(List.of("content", "comment", "passed"));
         carry.set("commands", Json.parse("[[\"true\", 0, \"ok\"]]"));
-        var source = ((ObjectNode) pinned("verification_evidence_history").get(0)).remove(List.of("retired"));
-        w.repo.deleteComment(w.said(pull(), "equivalent-tree carry").get(0));
         w.relabel(issue, "workflow:validating");
         w.pin(issue, state -> {
-            state.put("late_collapse_handoff_sha", pull().head).remove("verification_evidence_history");
-            state.set("verification_evidence_current", source);
-            state.withObjectProperty("verification_evidence_handoff").set("receipt", source.get("receipt"));
+            state.put("late_collapse_handoff_sha", pull().head).remove("same_patch");
             if (carryRecorded) {
-                state.set("verification_evidence_pending", carry.set("copied_from", source.get("receipt")));
-            } else {
-                state.put("verification_evidence_revision", 1)
-                        .withObjectProperty("review_approved_evidence")
-                        .set("receipt", source.get("receipt"));
+                state.set("verification_evidence_pending", carry);
+                state.withObjectProperty("review_approved_evidence").put("receipt", "carry");
             }
         });
         w.tick();
         assertThat(w.stage(issue)).isEqualTo("documenting");
-        assertThat(w.said(pull(), "equivalent-tree carry")).hasSize(1);
+        assertThat(w.said(pull(), "has the same files")).hasSize(carryRecorded ? 1 : 0);
         assertThat(w.runs).hasSize(2);
     }
 

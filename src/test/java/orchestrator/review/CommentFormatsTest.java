@@ -44,16 +44,16 @@ class CommentFormatsTest {
             .map(parts -> String.join("", parts));
 
     @TestFactory
-    Stream<DynamicTest> aReportIsWrittenAndReadByteForByte() {
+    Stream<DynamicTest> aReportInItsEarlierWordingIsRead() {
         return Vectors.each("developer_report", (input, expected) -> {
             var report = Json.read(input, ReportComment.class).orElseThrow();
-            assertThat(report.body()).isEqualTo(Json.text(expected, "body"));
+
             assertThat(ReportComment.parse(Json.text(expected, "body"))).contains(report);
         });
     }
 
     @TestFactory
-    Stream<DynamicTest> anArtifactIsWrittenInTodaysLayoutAndReadInBoth() {
+    Stream<DynamicTest> anArtifactIsReadInBothEarlierLayouts() {
         return Vectors.each("verification_artifact", (input, expected) -> {
             var record = ((ObjectNode) input.deepCopy())
                     .put("repo", Json.text(input, "repository"))
@@ -62,7 +62,7 @@ class CommentFormatsTest {
             record.set("subject", Json.tree(new Subject(12, Json.text(input, "subject"), HASH, null, null)));
             var evidence = Json.read(record, Evidence.class).orElseThrow();
             var artifact = new ArtifactComment(evidence);
-            assertThat(List.of(artifact.text(), artifact.digest(), artifact.body()))
+            assertThat(List.of(artifact.text(), artifact.digest(), artifact.releasedBody()))
                     .containsExactly(
                             Json.text(expected, "evidence_text"),
                             Json.text(expected, "content"),
@@ -130,6 +130,20 @@ class CommentFormatsTest {
                                 .isEmpty();
                     }
                 });
+    }
+
+    @Test
+    void peopleSeeAShortIdAndTheOutputInAFold() {
+        var shown = Markers.without(new ArtifactComment(evidence(new Ran("make", 2, "\033[31mred\033[0m\r\n"))).body());
+        assertThat(shown)
+                .containsSubsequence(
+                        "Checks on aaaaaaa: 1 of 1 failed",
+                        "<details>",
+                        "`make` failed with exit status 2.",
+                        "```text\nred\n```",
+                        "</details>");
+        assertThat(new ArtifactComment(evidence(new Ran("make", 0, "x".repeat(62_000)))).publishable())
+                .isTrue();
     }
 
     @Test

@@ -17,7 +17,6 @@ import orchestrator.review.Approval;
 import orchestrator.review.Evidence;
 import orchestrator.review.EvidenceFile;
 import orchestrator.review.EvidenceState;
-import orchestrator.review.PublishEvidence;
 import orchestrator.review.ReviewState;
 import orchestrator.review.SamePatch;
 import orchestrator.review.Verdict;
@@ -60,15 +59,13 @@ record Approving(View view) {
         var ofOldHead = new EvidenceFile(view)
                 .intact()
                 .filter(evidence -> !evidence.sha().equals(head));
-        var carried = !covered
-                ? Optional.<Step>empty()
-                : ofOldHead.isEmpty()
-                        ? Optional.of(Step.none())
-                        : carry(ofOldHead.get(), head)
-                                .map(carry ->
-                                        announceLate(ofOldHead.get(), head).then(carry));
-        return carried.map(step ->
-                        step.with(new Conversation(view).watermarksBegun()).then(toDocumenting(head)))
+        var tree = view.git().history().commit(head).tree();
+        return Optional.of(
+                        ofOldHead.map(evidence -> announceLate(evidence, head)).orElse(Step.none()))
+                .filter(step -> covered
+                        && ofOldHead.stream()
+                                .allMatch(evidence -> evidence.tree().equals(tree)))
+                .map(step -> step.with(new Conversation(view).watermarksBegun()).then(toDocumenting(head)))
                 .orElseGet(() -> Step.of(
                                 ReviewState.verdictSpent()
                                         .and(EvidenceState.invalidated())
@@ -119,13 +116,11 @@ record Approving(View view) {
         if (squashed.equals(head)) {
             return Step.none().onceLanded(approvedHead).then(toDocumenting(head));
         }
-        var onward = carry(reviewed, squashed)
-                .map(carried -> carried.then(toDocumenting(squashed)))
-                .orElse(Step.none().continueNow());
+
         var candidate = SamePatch.rewrite(Candidate.Kind.SQUASH, head, squashed, head)
                 .provided(push -> WhileApproved.of(view, head, push))
                 .recording(approvedHead);
-        return new SizeGate(view).publish(candidate, announce(head, squashed).then(onward));
+        return new SizeGate(view).publish(candidate, announce(head, squashed).then(toDocumenting(squashed)));
     }
 
     /** A single commit is only reworded, and keeps its id if its subject is already right. */
@@ -169,13 +164,6 @@ record Approving(View view) {
                                 ":package: squashed %d commits to 1 (%s)".formatted(commits, squashed),
                                 Markers.receipt("squashed " + squashed)))
                 : Step.none();
-    }
-
-    private Optional<Step> carry(Evidence reviewed, String head) {
-        var file = new EvidenceFile(view);
-        return file.carry(reviewed, head)
-                .map(carried -> Step.of(new PublishEvidence(carried))
-                        .onceLanded(ReviewState.restingOn(file.claim(carried, Verdict.Claim.Use.PUBLISHED))));
     }
 
     private Step toDocumenting(String head) {

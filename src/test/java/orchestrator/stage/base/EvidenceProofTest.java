@@ -3,9 +3,11 @@ package orchestrator.stage.base;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import orchestrator.review.ReportState;
 import orchestrator.review.Subject;
 import orchestrator.text.Disk;
+import orchestrator.text.Json;
 import orchestrator.world.AgentRun;
 import orchestrator.world.World;
 import org.junit.jupiter.api.AutoClose;
@@ -14,7 +16,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class EvidenceProofTest {
-    private static final String ARTIFACT = "Workflow verification artifact, revision ";
+    private static final String ARTIFACT = ":microscope: Checks on ";
 
     @AutoClose
     private final OpenPullRequest pr = new OpenPullRequest("workflow:validating");
@@ -90,9 +92,13 @@ class EvidenceProofTest {
     }
 
     @Test
-    void aSquashsCarryThatFailsItsProofIsAbandonedWithItsApproval() {
-        w.dieAt(OpenPullRequest.posting(ARTIFACT + 2));
-        w.tick();
+    void aCarryThatTheReleaseLeftAndThatFailsItsProofIsAbandonedWithItsApproval() {
+        var squashed = pr.sh("git commit -q --amend -m squashed; git rev-parse HEAD");
+        pr.pin("review_approved_subject", subject);
+        pr.pin(
+                "verification_evidence_pending",
+                ((ObjectNode) Json.tree(pr.evidence(subject, squashed, 2)))
+                        .put("copied_from", "issue-1-verification-1"));
         pr.interruptRuns();
         w.env.put("VERIFY_TIMEOUT", "601");
         w.tick();
