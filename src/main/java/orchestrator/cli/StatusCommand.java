@@ -25,6 +25,7 @@ final class StatusCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         var wiring = invocation.wiring();
+        wiring.cacheOnDisk();
         var status = Status.read(wiring.configuration(), invocation.clock(), wiring::github);
         var lines = json ? List.of(Json.tree(status).toString()) : new StatusPage(status).lines();
         lines.forEach(new Terminal(command, wiring.configuration().secrets()::redact)::line);

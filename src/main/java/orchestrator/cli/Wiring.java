@@ -73,6 +73,7 @@ public final class Wiring {
         } catch (UncheckedIOException e) {
             throw new BadSettings(List.of("WORKTREES_DIR must be a folder that can be written: " + e.getMessage()));
         }
+        cacheOnDisk();
         return new Daemon(services, projects(services), Stages.workflow());
     }
 
@@ -80,6 +81,11 @@ public final class Wiring {
     public Cleanup cleanup(Events events) {
         var services = services(events);
         return new Cleanup(services, projects(services));
+    }
+
+    /** For the commands that read every issue. */
+    void cacheOnDisk() {
+        server.cacheIn(configuration.stateDir().resolve("github"));
     }
 
     GitHubServer server() {

@@ -19,7 +19,9 @@ final class PassQueue {
         /** A slot stands idle until this pass has begun. */
         SLOT,
         NEWS,
-        BACKLOG
+        BACKLOG,
+        /** Readings that nobody is known to wait for. They are taken only while GitHub's limits leave plenty. */
+        ROUNDS
     }
 
     private final Map<Lane, Set<Integer>> lanes = new EnumMap<>(Lane.class);
@@ -48,9 +50,10 @@ final class PassQueue {
     }
 
     /** The next issue that may start. One that has a slot always may. */
-    Optional<Integer> next(boolean room) {
+    Optional<Integer> next(boolean room, boolean plenty) {
         var lane = Arrays.stream(Lane.values())
-                .filter(each -> !lane(each).isEmpty() && (each == Lane.SLOT || (room && !probed)))
+                .filter(each -> !lane(each).isEmpty()
+                        && (each == Lane.SLOT || (room && !probed && (plenty || each != Lane.ROUNDS))))
                 .findFirst();
         var issue = lane.map(first -> lane(first).iterator().next());
         issue.ifPresent(first -> {

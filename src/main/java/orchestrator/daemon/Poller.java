@@ -38,7 +38,7 @@ final class Poller {
     private static final int TICKS_BETWEEN_LISTINGS = 60;
 
     private record Connected(
-            Project project, Scope scope, List<String> labels, Scheduler scheduler, Community community) {}
+            Project project, Scope scope, LabelBootstrap labels, Scheduler scheduler, Community community) {}
 
     private final Target target;
     private final Supplier<Project> connection;
@@ -93,7 +93,10 @@ final class Poller {
         try {
             var report = new TickReport(requireNonNull(connected).project);
             var unused = reporter.scheduleWithFixedDelay(
-                    () -> attempt(report::tick), 0, tickInterval.toMillis(), TimeUnit.MILLISECONDS);
+                    () -> attempt(() -> report.tick(requireNonNull(watch.get())::baseTip)),
+                    0,
+                    tickInterval.toMillis(),
+                    TimeUnit.MILLISECONDS);
             poll(requireNonNull(connected), requireNonNull(watch.get()), report);
         } finally {
             reporter.shutdownNow();
@@ -111,7 +114,10 @@ final class Poller {
                 parts.scheduler,
                 issue -> project.git().hasWorktree(issue.number()),
                 parts.community::listed);
-        watch.start(parts.labels, !once);
+        if (!once) {
+            parts.scheduler.makeRoundsWhile(() -> project.github().pacing().plentiful());
+        }
+        watch.start(parts.labels.names(), once ? 0 : targets(project).size());
         LOG.info("{}: polling", target.slug());
         attempt(parts.community::sweep);
         return watch;
@@ -132,25 +138,41 @@ final class Poller {
     }
 
     private void poll(Connected parts, Watch watch, TickReport report) {
-        var watchInterval = target.settings().get(Setting.WATCH_INTERVAL);
-        var pause = watchInterval.isZero() ? tickInterval : Collections.min(List.of(watchInterval, tickInterval));
         var github = parts.project.github();
+        var targets = targets(parts.project);
+        // Repositories take turns at what is done seldom, so that it never comes in one burst.
+        int turn = targets.indexOf(target);
         wakeFailing(parts);
         long began = System.nanoTime();
-        for (long ticks = 0, lastDue = 0; ; ) {
+        boolean choresDue = false;
+        for (long round = turn + 1L, ticks = 0, lastDue = 0; ; round++) {
             attempt(report::quota);
+            var cadence = Cadence.of(
+                    target.settings(), targets.size() * github.pacing().hosts());
+            var pause = cadence.pause();
             Threads.sleep(pause.minusNanos((System.nanoTime() - began) % pause.toNanos())
                     .plusMillis(1));
             long due = (System.nanoTime() - began) / tickInterval.toNanos();
+            boolean thorough = round % cadence.thoroughEvery() == 0;
+            choresDue |= thorough;
             if (due > lastDue || !github.pacing().scarce()) {
-                attempt(() -> health.asking(true, watch::ask));
+                attempt(() -> health.asking(true, () -> watch.ask(thorough)));
                 actForBusyIssues(parts);
             }
+            parts.scheduler.makeRoundsWhile(() -> github.pacing().plentiful());
             if (due > lastDue) {
                 lastDue = due;
-                tick(parts, watch, ++ticks);
+                tick(parts, ++ticks, choresDue);
+                choresDue = false;
+                if ((ticks + turn) % TICKS_BETWEEN_LISTINGS == 0) {
+                    attempt(watch::listAgain);
+                }
             }
         }
+    }
+
+    private static List<Target> targets(Project project) {
+        return project.services().configuration().targets();
     }
 
     private void actForBusyIssues(Connected parts) {
@@ -162,19 +184,19 @@ final class Poller {
                 .forEach(number -> attempt(() -> Workflow.showSeen(parts.project, number)));
     }
 
-    private void tick(Connected parts, Watch watch, long number) {
+    private void tick(Connected parts, long number, boolean choresDue) {
         warned.clear();
         attempt(parts.community::sweep);
-        parts.scheduler.wakeStalest();
-        wakeFailing(parts);
+        attempt(parts.labels::carryOn);
+        if (choresDue) {
+            parts.scheduler.wakeStalest();
+            wakeFailing(parts);
+        }
         if (number % target.settings().get(Setting.DEPENDENCY_POLL_EVERY_N_TICKS) == 0) {
             parts.scheduler.wakeAll(Poller::waitsForOthers);
         }
         if (number % target.settings().get(Setting.CLOSED_ISSUE_SWEEP_EVERY_N_TICKS) == 0) {
             parts.scheduler.wakeAll(issue -> !issue.open());
-        }
-        if (number % TICKS_BETWEEN_LISTINGS == 0) {
-            attempt(watch::listAgain);
         }
     }
 

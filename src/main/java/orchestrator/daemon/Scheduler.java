@@ -16,6 +16,7 @@ import java.util.TreeSet;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.BiFunction;
+import java.util.function.BooleanSupplier;
 import java.util.function.IntConsumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -47,6 +48,7 @@ final class Scheduler {
     private final Map<Integer, Running> running = new HashMap<>();
     private final Set<Integer> commentedWhileBusy = new TreeSet<>();
     private boolean admitting = true;
+    private BooleanSupplier plenty = () -> true;
     private volatile Peers peers = Peers.NONE;
 
     /** One pass, and what has happened since it began. */
@@ -154,10 +156,11 @@ final class Scheduler {
         enqueue(issue(number).number, Lane.NEWS);
     }
 
-    /** Gives the issue a pass unless its last one saw exactly this. Only urgent news disturbs a wait for a slot. */
-    synchronized void listed(Issue row, boolean urgent) {
-        if (issue(row.number()).list(row) && (urgent ? !running.containsKey(row.number()) : !busy(row.number()))) {
-            enqueue(row.number(), urgent ? Lane.NEWS : Lane.BACKLOG);
+    /** Gives the issue a pass unless its last one saw exactly this. Only news disturbs a wait for a slot. */
+    synchronized void listed(Issue row, Lane lane) {
+        if (issue(row.number()).list(row)
+                && (lane == Lane.NEWS ? !running.containsKey(row.number()) : !busy(row.number()))) {
+            enqueue(row.number(), lane);
         }
     }
 
@@ -197,7 +200,7 @@ final class Scheduler {
             if (busy(issue.number)) {
                 issue.wanted.add(wanted);
             } else if (issue.matches(wanted)) {
-                enqueue(issue.number, Lane.BACKLOG);
+                enqueue(issue.number, Lane.ROUNDS);
             }
         }
     }
@@ -207,7 +210,7 @@ final class Scheduler {
         issues.values().stream()
                 .filter(issue -> !queue.has(issue.number) && !busy(issue.number))
                 .min(Comparator.comparing(LiveIssue::lastPass))
-                .ifPresent(issue -> enqueue(issue.number, Lane.BACKLOG));
+                .ifPresent(issue -> enqueue(issue.number, Lane.ROUNDS));
     }
 
     /** For each close that no pass can record at once, the work of having it recorded. That work takes no lock. */
@@ -227,6 +230,12 @@ final class Scheduler {
     synchronized void retryNow() {
         queue.succeeded();
         retries.backingOff().forEach(number -> queue.add(number, Lane.BACKLOG));
+        pump();
+    }
+
+    /** Takes up the rounds if the limits now allow them, and goes on for as long as they do. */
+    synchronized void makeRoundsWhile(BooleanSupplier allowed) {
+        plenty = allowed;
         pump();
     }
 
@@ -282,7 +291,7 @@ final class Scheduler {
 
     private void pump() {
         while (admitting && !workers.isShutdown()) {
-            var next = queue.next(running.size() < READERS + target.parallelLimit());
+            var next = queue.next(running.size() < READERS + target.parallelLimit(), plenty.getAsBoolean());
             if (next.isEmpty()) {
                 break;
             }

@@ -2,6 +2,7 @@ package orchestrator.daemon;
 
 import java.util.Arrays;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import orchestrator.config.LogPaths;
 import orchestrator.engine.Project;
@@ -19,12 +20,13 @@ record TickReport(Project project) {
     private record Known(String base, RepoSkillCatalog catalog) {}
 
     void tick() {
+        tick(() -> project.github().tip(project.target().baseBranch()));
+    }
+
+    void tick(Supplier<Optional<String>> baseTip) {
         emit(new Event.Ticked());
         if (LogPaths.of(project.services().configuration().host()).analytics().isPresent()) {
-            project.github()
-                    .tip(project.target().baseBranch())
-                    .map(this::catalog)
-                    .ifPresent(this::emit);
+            baseTip.get().map(this::catalog).ifPresent(this::emit);
         }
     }
 

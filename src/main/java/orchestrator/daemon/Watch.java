@@ -3,17 +3,20 @@ package orchestrator.daemon;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import orchestrator.config.Target;
+import orchestrator.daemon.PassQueue.Lane;
 import orchestrator.daemon.intake.Scope;
 import orchestrator.github.Feed;
 import orchestrator.github.GitHubRepository;
@@ -49,7 +52,11 @@ final class Watch {
      */
     private List<Issue> toSeeAgain = List.of();
 
-    private Optional<String> baseTip = Optional.empty();
+    private volatile Optional<String> baseTip = Optional.empty();
+
+    /** 0 under --once, where every issue takes its step in order of age. */
+    private int repositories;
+
     private boolean lostTrack;
     private boolean failing;
 
@@ -81,10 +88,12 @@ final class Watch {
      * Reads everything once. After a failure it takes a new watch to start again.
      *
      * @param labels those that the repository has, since only they can be on a closed issue
+     * @param polled how many repositories this daemon polls; 0 under --once
      */
-    void start(List<String> labels, boolean polling) {
+    void start(List<String> labels, int polled) {
+        repositories = polled;
         swept = labels.stream().filter(Watch::isSwept).toList();
-        if (polling) {
+        if (polled > 0) {
             // Asked before the listings, so that nothing falls between them and the first watch.
             baseTip = github.tip(target.baseBranch());
             try {
@@ -97,7 +106,11 @@ final class Watch {
         var newest = issues.ask();
         toSeeAgain = recent(newest.changed());
         newest.changed().forEach(this::explainSkip);
-        listAll(newest.whole() ? newest.changed() : everything(newest.changed()));
+        var rows = newest.whole() ? newest.changed() : everything(newest.changed());
+        if (polled > 0) {
+            spareWaitingPulls(rows);
+        }
+        listAll(rows);
     }
 
     /** Lists everything again, which finds an issue that slipped between two pages, or that was wrongly "gone". */
@@ -105,21 +118,26 @@ final class Watch {
         listAll(everything(List.of()));
     }
 
-    /** Each question is asked whatever came of the others, and the first failure is thrown. A failure loses nothing. */
-    void ask() {
+    /** The base branch's tip when it was last asked for. */
+    Optional<String> baseTip() {
+        return baseTip;
+    }
+
+    /**
+     * Each question is asked whatever came of the others, and the first failure is thrown. A failure loses nothing.
+     *
+     * @param thorough whether to go on when the list of issues shows nothing
+     */
+    void ask(boolean thorough) {
         var failures = new ArrayList<RuntimeException>();
-        for (var question : List.<Runnable>of(
-                this::askIssues,
-                () -> askComments(comments),
-                () -> askComments(inlineComments),
-                this::askBase,
-                this::catchUp)) {
-            try {
-                question.run();
-            } catch (Unavailable | Refused e) {
-                failures.add(e);
-            }
+        var stirred = new AtomicBoolean(thorough);
+        attempt(() -> stirred.compareAndSet(false, askIssues()), failures);
+        if (stirred.get()) {
+            attempt(() -> askComments(comments), failures);
+            attempt(() -> askComments(inlineComments), failures);
+            attempt(this::askBase, failures);
         }
+        attempt(this::catchUp, failures);
         if (failing && failures.isEmpty()) {
             scheduler.retryNow();
         }
@@ -129,7 +147,16 @@ final class Watch {
         }
     }
 
-    private void askIssues() {
+    private static void attempt(Runnable question, List<RuntimeException> failures) {
+        try {
+            question.run();
+        } catch (Unavailable | Refused e) {
+            failures.add(e);
+        }
+    }
+
+    /** True when anything has changed. */
+    private boolean askIssues() {
         var news = issues.ask();
         lostTrack |= !news.whole();
         var changed = news.changed().stream().map(Issue::number).collect(Collectors.toSet());
@@ -139,21 +166,27 @@ final class Watch {
             if (row.pullRequest()) {
                 touch(row);
             } else {
-                list(row, false);
+                list(row, Lane.BACKLOG);
             }
         }
         toSeeAgain = recent(news.changed());
         for (var row : oldestFirst(news.changed())) {
             explainSkip(row);
-            list(row, true);
+            list(row, Lane.NEWS);
             touch(row);
         }
+        return !changed.isEmpty();
     }
 
     /** An issue that has only ever queued for a slot has not said what it watches, but its pull request names it. */
     private void touch(Issue row) {
+        scheduler.touched(row.number(), issueOf(row).map(Set::of).orElse(Set.of()));
+    }
+
+    /** The issue that a pull request of ours was made for. */
+    private Optional<Integer> issueOf(Issue row) {
         var named = REFERENCE.matcher(row.pullRequest() && github.wrote(row.author()) ? row.body() : "");
-        scheduler.touched(row.number(), named.find() ? Set.of(Integer.valueOf(named.group(1))) : Set.of());
+        return named.find() ? Optional.of(Integer.valueOf(named.group(1))) : Optional.empty();
     }
 
     private void askComments(Feed<Integer> feed) {
@@ -190,21 +223,51 @@ final class Watch {
         return rows.values();
     }
 
-    private void listAll(Collection<Issue> rows) {
-        var passedOver = scope.passedOver(rows);
-        oldestFirst(rows).stream()
-                .filter(row -> !passedOver.contains(row.number()))
-                .forEach(row -> list(row, false));
+    private void spareWaitingPulls(Collection<Issue> rows) {
+        var waiting =
+                rows.stream().filter(StartOrder::awaitsMerge).map(Issue::number).collect(Collectors.toSet());
+        rows.stream()
+                .filter(row ->
+                        row.open() && issueOf(row).filter(waiting::contains).isPresent())
+                .forEach(pull -> github.listedAtStart(pull, target.baseBranch()));
     }
 
-    private void list(Issue row, boolean urgent) {
+    private void listAll(Collection<Issue> rows) {
+        var passedOver = scope.passedOver(rows);
+        var worthALook = oldestFirst(rows).stream()
+                .filter(row -> !passedOver.contains(row.number()))
+                .toList();
+        if (repositories == 0) {
+            worthALook.forEach(row -> list(row, Lane.BACKLOG));
+            return;
+        }
+        var pullChanged = new HashMap<Integer, Instant>();
+        for (var row : worthALook) {
+            if (row.pullRequest()) {
+                issueOf(row).ifPresent(issue -> pullChanged.put(issue, row.updatedAt()));
+                list(row, Lane.BACKLOG);
+            }
+        }
+        var order = StartOrder.of(
+                worthALook.stream().filter(this::concernsUs).toList(),
+                row -> Collections.max(List.of(row.updatedAt(), pullChanged.getOrDefault(row.number(), Instant.MIN))),
+                repositories);
+        order.first().forEach(row -> list(row, Lane.BACKLOG));
+        order.later().forEach(row -> list(row, Lane.ROUNDS));
+    }
+
+    private void list(Issue row, Lane lane) {
         if (row.pullRequest()) {
             if (!scope.old(row)) {
                 pulls.accept(row);
             }
-        } else if (pollable(row) || scheduler.knows(row.number())) {
-            scheduler.listed(row, urgent);
+        } else if (concernsUs(row)) {
+            scheduler.listed(row, lane);
         }
+    }
+
+    private boolean concernsUs(Issue row) {
+        return pollable(row) || scheduler.knows(row.number());
     }
 
     /** What a listing alone can rule out gets no pass. With no comment there is no pinned state. */

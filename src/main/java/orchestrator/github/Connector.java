@@ -93,6 +93,10 @@ public final class Connector implements GitHubConnector {
         return new Connector(api, other, clock, http, cache, pacings);
     }
 
+    ResponseCache cache() {
+        return cache;
+    }
+
     Connector sharedWith(OtherHosts hosts) {
         others = hosts;
         return this;
@@ -159,7 +163,7 @@ public final class Connector implements GitHubConnector {
     /** An answer with its texts in HTML too. It is not cached, since the signed addresses in it soon expire. */
     JsonNode rendered(URI uri) {
         var request = request("GET", uri, NO_BODY).setHeader("Accept", "application/vnd.github.full+json");
-        return checked("GET", uri, signed(value -> exchange(value, request.copy())));
+        return checked("GET", uri, signed(value -> exchange(value, request.copy(), Optional.empty())));
     }
 
     /** A request that carries no token. */
@@ -256,12 +260,14 @@ public final class Connector implements GitHubConnector {
     private Answer send(String value, String method, URI first, byte[] body, Predicate<URI> follow) {
         var uri = first;
         for (int hops = 0; ; hops++) {
-            var cached = method.equals("GET") ? cache.get(uri) : Optional.<ResponseCache.Entry>empty();
+            var cached = method.equals("GET") ? cache.get(uri) : Optional.<CachedAnswer>empty();
             var response = exchange(value, method, uri, body, cached);
             int status = response.statusCode();
             if (status == 304 && cached.isPresent()) {
-                var link = response.headers().firstValue("Link").or(() -> cached.get().link);
-                return new Answer(uri, 200, cached.get().etag, link, cached.get()::body, Optional.empty());
+                var link = response.headers()
+                        .firstValue("Link")
+                        .or(() -> cached.get().link());
+                return new Answer(uri, 200, cached.get().etag(), link, cached.get()::body, Optional.empty());
             }
             var moved = location(response).filter(this::isApi);
             if (moved.isPresent() && !follow.test(moved.get())) {
@@ -292,16 +298,16 @@ public final class Connector implements GitHubConnector {
     }
 
     private HttpResponse<byte[]> exchange(
-            String value, String method, URI uri, byte[] body, Optional<ResponseCache.Entry> cached) {
-        var request = request(method, uri, body);
-        cached.ifPresent(entry -> request.header("If-None-Match", entry.etag));
-        return exchange(value, request);
+            String value, String method, URI uri, byte[] body, Optional<CachedAnswer> cached) {
+        return exchange(value, request(method, uri, body), cached);
     }
 
-    private HttpResponse<byte[]> exchange(String value, HttpRequest.Builder request) {
+    private HttpResponse<byte[]> exchange(String value, HttpRequest.Builder request, Optional<CachedAnswer> cached) {
         if (!value.isEmpty()) {
             request.header("Authorization", "Bearer " + value);
         }
+        cached.ifPresent(known ->
+                request.header("If-None-Match", known.etagFor(request.build().headers())));
         var built = request.build();
         var method = built.method();
         var response = pacingOf(token.rateLimitKey(value))
@@ -337,7 +343,7 @@ public final class Connector implements GitHubConnector {
         var json = checked(method, uri, response);
         var body = response.body();
         if (method.equals("GET")) {
-            cache.put(uri, response.headers(), body);
+            cache.put(uri, response);
         }
         return new Answer(
                 uri,

@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import orchestrator.process.Threads;
@@ -37,6 +38,8 @@ public final class GitHubRepository implements GitHubReader {
     private final Set<String> warned = ConcurrentHashMap.newKeySet();
 
     private final FormerAccounts former;
+    private final UnchangedPulls unchanged;
+    private volatile Consumer<String> beforeLabelling = label -> {};
 
     public GitHubRepository(Connector connector, String slug) {
         this(connector, slug, new FormerAccounts(List.of(), body -> false));
@@ -46,6 +49,7 @@ public final class GitHubRepository implements GitHubReader {
         this.former = former;
         this.connector = connector;
         rest = new Rest(connector, slug);
+        unchanged = new UnchangedPulls(rest);
         checks = new Checks(rest);
         merging = new Merging(rest, checks);
         ownWrites = new OwnWrites(connector.clock());
@@ -125,6 +129,11 @@ public final class GitHubRepository implements GitHubReader {
         return listings.labels();
     }
 
+    /** The listener hears each label's name before we put it on anything. */
+    public void beforeLabelling(Consumer<String> listener) {
+        beforeLabelling = listener;
+    }
+
     public void createLabel(String name, String colour, String description) {
         call(() -> repository.createLabel(name, colour, description));
     }
@@ -183,6 +192,7 @@ public final class GitHubRepository implements GitHubReader {
                 "/issues?state=all&sort=updated&direction=desc",
                 row -> Optional.of(Issue.of(row))
                         .filter(issue -> !ownWrites.predates(issue))
+                        .map(unchanged::noted)
                         .map(labelOrders::listed));
     }
 
@@ -202,6 +212,7 @@ public final class GitHubRepository implements GitHubReader {
 
     /** The new issue's number. */
     public int createIssue(String title, String body, String label) {
+        beforeLabelling.accept(label);
         var issue = repository.createIssue(title).body(body).label(label);
         int number = ownWrites.creating(0, body, () -> call(issue::create)).getNumber();
         labelOrders.afterAdding(number, label, List.of(label));
@@ -221,6 +232,7 @@ public final class GitHubRepository implements GitHubReader {
 
     /** The labels that the issue now wears. */
     public List<String> addLabel(int number, String label) {
+        beforeLabelling.accept(label);
         if (labelOrders.ignores(number, label)) {
             // GitHub records nothing for a label that is already there, so it would stay the stranger's.
             removeLabel(number, label);
@@ -268,8 +280,16 @@ public final class GitHubRepository implements GitHubReader {
 
     @Override
     public PullRequest pull(int number) {
-        return merging.noted(followingOurPush(PullRequest.of(
-                ownWrites.pull(number, () -> rest.get("/pulls/" + number).json()))));
+        return merging.noted(followingOurPush(PullRequest.of(ownWrites.pull(
+                number,
+                () -> unchanged
+                        .take(number)
+                        .orElseGet(() -> rest.get("/pulls/" + number).json())))));
+    }
+
+    /** For a start that keeps watch: the next reading of this pull request may be the last one from before the start. */
+    public void listedAtStart(Issue pull, String base) {
+        unchanged.listed(pull, tipPath(base));
     }
 
     /** Every pull request, open or not, that was made from one of this repository's branches; newest first. */
@@ -344,7 +364,7 @@ public final class GitHubRepository implements GitHubReader {
     /** The commit at a branch's tip; empty when there is no such branch. */
     @Override
     public Optional<String> tip(String branch) {
-        var path = "/git/ref/heads/" + Rest.escape(branch).replace("%2F", "/");
+        var path = tipPath(branch);
         return ownWrites.tip(
                 branch,
                 () -> Rest.unlessGone(() -> rest.get(path))
@@ -365,6 +385,10 @@ public final class GitHubRepository implements GitHubReader {
                         .map(pull::at)
                         .orElse(pull)
                 : pull;
+    }
+
+    private static String tipPath(String branch) {
+        return "/git/ref/heads/" + Rest.escape(branch).replace("%2F", "/");
     }
 
     private List<Issue> rows(Supplier<List<Issue>> listing) {

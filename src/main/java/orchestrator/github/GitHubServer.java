@@ -1,6 +1,7 @@
 package orchestrator.github;
 
 import java.net.URI;
+import java.nio.file.Path;
 import java.time.Clock;
 import java.util.Map;
 import java.util.Optional;
@@ -39,6 +40,11 @@ public final class GitHubServer {
         // A bad setting stops the start before any request, but only once all of them have been found.
         var api = host.settings().valid(Setting.GITHUB_API_URL).orElse(URI.create("http://invalid"));
         unsigned = new Connector(api, () -> "", clock, Network.of(host.environment()));
+    }
+
+    /** From now on answers are kept in this folder too, and those of earlier runs are used. */
+    public void cacheIn(Path folder) {
+        unsigned.cache().keepIn(folder);
     }
 
     /** The App's token where the target's settings name an App, and otherwise the one that it has. */

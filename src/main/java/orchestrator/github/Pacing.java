@@ -45,6 +45,8 @@ public final class Pacing {
     private final List<Budget> creations = CREATIONS.stream()
             .map(allowed -> new Budget(allowed.units(), allowed.span()))
             .toList();
+    private final List<Budget> labels =
+            List.of(new Budget(60, Duration.ofMinutes(1)), new Budget(200, Duration.ofHours(1)));
     private volatile OtherHosts others = OtherHosts.NONE;
     private volatile String account = "";
     private Instant pausedUntil = Instant.EPOCH;
@@ -76,6 +78,36 @@ public final class Pacing {
                         && quota.remaining() < quota.limit() / 50
                         && quota.remaining() < 100
                         && now.isBefore(quota.reset()));
+    }
+
+    /** Whether there is enough for readings that nobody waits for. A quarter of the quota is kept from them. */
+    public synchronized boolean plentiful() {
+        var now = clock.instant();
+        return !scarce()
+                && !points.freeAt(350, now).isAfter(now)
+                && (quota == null || quota.remaining() > quota.limit() / 4 || !now.isBefore(quota.reset()));
+    }
+
+    /** How many hosts spend this token's allowances, this one included. */
+    public int hosts() {
+        return others.sharing();
+    }
+
+    /**
+     * Takes the allowance for a label that nothing needs yet. False when it has to wait.
+     *
+     * @param leave how much of that allowance, up to half, must be left for others
+     */
+    public synchronized boolean takeLabel(int leave) {
+        var now = clock.instant();
+        if (scarceForComments()
+                || labels.stream()
+                        .anyMatch(budget -> budget.freeAt(1 + Math.min(leave, budget.units / 2), now)
+                                .isAfter(now))) {
+            return false;
+        }
+        labels.forEach(budget -> budget.spent.add(now));
+        return true;
     }
 
     /** Whether comments that can wait should leave the rest to real work. */

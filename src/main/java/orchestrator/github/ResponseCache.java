@@ -2,59 +2,43 @@ package orchestrator.github;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.net.URI;
-import java.net.http.HttpHeaders;
+import java.net.http.HttpResponse;
+import java.nio.file.Path;
 import java.util.Optional;
-import java.util.zip.GZIPInputStream;
-import java.util.zip.GZIPOutputStream;
-import orchestrator.text.Disk;
 
-/** The last answer to each GET, compressed, so that asking again can cost no quota. The least used go first. */
+/**
+ * The last answer to each GET, so that asking again can cost no quota. None is used until GitHub has confirmed it. The
+ * least used go first.
+ */
 final class ResponseCache {
-    private static final long MAX_BYTES = 32 << 20;
+    private static final long MAX_IN_MEMORY = 8 << 20;
+    private static final long MAX_ON_DISK = 256 << 20;
     private static final int ENTRY_OVERHEAD = 400;
 
-    /** An answer that GitHub can confirm by its ETag. */
-    static final class Entry {
-        final String etag;
-        final Optional<String> link;
-        private final byte[] compressed;
-
-        private Entry(String etag, Optional<String> link, byte[] body) {
-            this.etag = etag;
-            this.link = link;
-            compressed = Disk.unchecked(() -> {
-                var bytes = new ByteArrayOutputStream();
-                try (var out = new GZIPOutputStream(bytes)) {
-                    out.write(body);
-                }
-                return bytes.toByteArray();
-            });
-        }
-
-        byte[] body() {
-            return Disk.unchecked(() -> {
-                try (var in = new GZIPInputStream(new ByteArrayInputStream(compressed))) {
-                    return in.readAllBytes();
-                }
-            });
-        }
-    }
-
-    private final Cache<URI, Entry> entries = Caffeine.newBuilder()
+    private final Cache<URI, CachedAnswer> memory = Caffeine.newBuilder()
             .executor(Runnable::run)
-            .maximumWeight(MAX_BYTES)
-            .<URI, Entry>weigher((uri, entry) -> entry.compressed.length + ENTRY_OVERHEAD)
+            .maximumWeight(MAX_IN_MEMORY)
+            .<URI, CachedAnswer>weigher((uri, answer) -> answer.packed().length + ENTRY_OVERHEAD)
             .build();
+    private volatile Optional<AnswerFiles> files = Optional.empty();
 
-    Optional<Entry> get(URI uri) {
-        return Optional.ofNullable(entries.getIfPresent(uri));
+    void keepIn(Path folder) {
+        files = Optional.of(new AnswerFiles(folder, MAX_ON_DISK));
     }
 
-    void put(URI uri, HttpHeaders headers, byte[] body) {
-        headers.firstValue("ETag")
-                .ifPresent(etag -> entries.put(uri, new Entry(etag, headers.firstValue("Link"), body)));
+    Optional<CachedAnswer> get(URI uri) {
+        return Optional.ofNullable(
+                memory.get(uri, missing -> files.flatMap(disk -> disk.read(uri)).orElse(null)));
+    }
+
+    void put(URI uri, HttpResponse<byte[]> response) {
+        response.headers()
+                .firstValue("ETag")
+                .map(etag -> CachedAnswer.of(etag, response))
+                .ifPresent(answer -> {
+                    memory.put(uri, answer);
+                    files.ifPresent(disk -> disk.write(uri, answer));
+                });
     }
 }

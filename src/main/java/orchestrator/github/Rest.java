@@ -67,6 +67,11 @@ final class Rest {
         return send("GET", uri(path), "");
     }
 
+    /** The last answer, which GitHub has not confirmed. */
+    Optional<CachedAnswer> cached(String path) {
+        return connector.cache().get(uri(path));
+    }
+
     JsonNode write(String method, String path, Map<String, ?> body) {
         return send(method, uri(path), body.isEmpty() ? "" : CanonicalJson.compact(Json.tree(body)))
                 .json();

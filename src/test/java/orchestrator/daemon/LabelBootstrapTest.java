@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import orchestrator.demo.github.Exchange;
@@ -38,6 +39,23 @@ class LabelBootstrapTest {
         world.requests.clear();
         world.tick();
         assertThat(world.requests).noneMatch(served -> served.request().write());
+    }
+
+    @Test
+    void inManyRepositoriesLabelsWaitButAnIssueGetsThoseThatItNeeds() {
+        world.repo.labels.clear();
+        IntStream.range(0, 7)
+                .forEach(n -> world.deployment.repository("acme/quiet-" + n, "main", Map.of("README.md", "quiet\n")));
+        var issue = world.open("Add the widget");
+
+        world.tick();
+
+        assertThat(world.requests)
+                .filteredOn(served ->
+                        served.request().write() && served.request().path().matches("/repos/[^/]+/[^/]+/labels"))
+                .hasSizeBetween(8, 65);
+        assertThat(issue.labels).isNotEmpty().allMatch(world.repo.labelDescriptions::containsKey);
+        assertThat(world.repo.labelDescriptions.values()).anyMatch(text -> text.contains("serving since"));
     }
 
     @Test

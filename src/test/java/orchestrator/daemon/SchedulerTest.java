@@ -62,12 +62,12 @@ class SchedulerTest {
             }
             return resting(row(number, true, 0), 7);
         });
-        scheduler.listed(row(1, true, 0), false);
+        scheduler.listed(row(1, true, 0), PassQueue.Lane.BACKLOG);
         awaitIdle();
         assertThat(passes).containsExactly(1, 1);
 
         scheduler.touched(8, Set.of(8));
-        scheduler.listed(row(1, true, 0), true);
+        scheduler.listed(row(1, true, 0), PassQueue.Lane.NEWS);
         awaitIdle();
         assertThat(passes).as("after another number, and a row that was seen").hasSize(2);
     }
@@ -84,8 +84,8 @@ class SchedulerTest {
             caughtUp.countDown();
             return resting(row(number, true, 5));
         });
-        scheduler.listed(row(1, true, 5), true);
-        scheduler.listed(row(2, true, 5), true);
+        scheduler.listed(row(1, true, 5), PassQueue.Lane.NEWS);
+        scheduler.listed(row(2, true, 5), PassQueue.Lane.NEWS);
 
         assertThat(Threads.await(Threads.IO.submit(() -> caughtUp.await(2, TimeUnit.MINUTES))))
                 .isTrue();
@@ -97,8 +97,8 @@ class SchedulerTest {
         schedule(false, (number, turn) -> {
             if (passes.size() == 1) {
                 sawClosed.add(turn.sawClosed());
-                scheduler.listed(row(1, false, 1), true);
-                scheduler.listed(row(1, true, 2), true);
+                scheduler.listed(row(1, false, 1), PassQueue.Lane.NEWS);
+                scheduler.listed(row(1, true, 2), PassQueue.Lane.NEWS);
             }
             sawClosed.add(turn.sawClosed());
             if (passes.size() == 2) {
@@ -106,9 +106,9 @@ class SchedulerTest {
             }
             return resting(row(1, true, 2));
         });
-        scheduler.listed(row(1, true, 0), false);
+        scheduler.listed(row(1, true, 0), PassQueue.Lane.BACKLOG);
         awaitIdle();
-        scheduler.listed(row(1, false, 1), true);
+        scheduler.listed(row(1, false, 1), PassQueue.Lane.NEWS);
         scheduler.wake(1);
         awaitIdle();
 
@@ -123,8 +123,8 @@ class SchedulerTest {
         var sawClosed = new CopyOnWriteArrayList<Boolean>();
         schedule(false, (number, turn) -> {
             if (passes.size() == 1) {
-                scheduler.listed(row(1, false, 1), true);
-                scheduler.listed(row(1, true, 2), true);
+                scheduler.listed(row(1, false, 1), PassQueue.Lane.NEWS);
+                scheduler.listed(row(1, true, 2), PassQueue.Lane.NEWS);
                 scheduler
                         .unrecordedCloses(closed -> {
                             throw new Unavailable("down");
@@ -136,7 +136,7 @@ class SchedulerTest {
             sawClosed.add(turn.sawClosed());
             return resting(row(1, true, 2));
         });
-        scheduler.listed(row(1, true, 0), false);
+        scheduler.listed(row(1, true, 0), PassQueue.Lane.BACKLOG);
         awaitIdle();
 
         assertThat(recorded).containsExactly(1);
@@ -159,7 +159,7 @@ class SchedulerTest {
         });
         var elsewhere = slots.share(1);
         elsewhere.take(1, Turn.Urgency.ORDINARY, () -> {});
-        IntStream.rangeClosed(1, 500).forEach(number -> scheduler.listed(row(number, true, 0), false));
+        IntStream.rangeClosed(1, 500).forEach(number -> scheduler.listed(row(number, true, 0), PassQueue.Lane.BACKLOG));
         elsewhere.release(1);
         awaitIdle();
 
@@ -184,7 +184,7 @@ class SchedulerTest {
                 elsewhere.release(1);
             }
         });
-        scheduler.listed(row(1, true, 0), false);
+        scheduler.listed(row(1, true, 0), PassQueue.Lane.BACKLOG);
         awaitIdle();
 
         assertThat(passes).as("queued, failed, done").hasSize(3);
@@ -204,7 +204,7 @@ class SchedulerTest {
             turn.slot(Turn.Urgency.ORDINARY).close();
             return resting(row(number, true, 0));
         });
-        scheduler.listed(row(1, true, 0), false);
+        scheduler.listed(row(1, true, 0), PassQueue.Lane.BACKLOG);
         shut.join();
         awaitIdle();
         assertThat(resumed).containsExactly(false);
@@ -222,12 +222,13 @@ class SchedulerTest {
         List.of(11, 12, 13).forEach(number -> queue.add(number, PassQueue.Lane.BACKLOG));
         queue.add(13, PassQueue.Lane.NEWS);
 
-        assertThat(queue.next(true)).contains(13);
-        assertThat(queue.next(true)).isEmpty();
+        assertThat(queue.next(true, true)).contains(13);
+        assertThat(queue.next(true, true)).isEmpty();
         queue.add(14, PassQueue.Lane.SLOT);
-        assertThat(queue.next(false)).as("one that holds a slot").contains(14);
+        assertThat(queue.next(false, true)).as("one that holds a slot").contains(14);
         queue.succeeded();
-        assertThat(List.of(queue.next(true), queue.next(true))).containsExactly(Optional.of(11), Optional.of(12));
+        assertThat(List.of(queue.next(true, true), queue.next(true, true)))
+                .containsExactly(Optional.of(11), Optional.of(12));
     }
 
     @Test

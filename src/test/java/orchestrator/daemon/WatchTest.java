@@ -112,13 +112,13 @@ class WatchTest {
                 change(random, busy);
                 if (!down && random.nextInt(burst) == 0) {
                     // The rest of the burst falls in the same second as this watch, and into the passes that it starts.
-                    var unused = catchThrowable(watch::ask);
+                    var unused = catchThrowable(() -> watch.ask(true));
                 }
             }
             if (outage) {
                 pass(Duration.ofMinutes(random.nextInt(30)));
                 deployment.github.faults = request -> Optional.of(Fault.HTML);
-                assertThatThrownBy(watch::ask).isInstanceOf(Unavailable.class);
+                assertThatThrownBy(() -> watch.ask(true)).isInstanceOf(Unavailable.class);
                 deployment.github.faults = request -> Optional.empty();
             }
             if (down || round == 10) {
@@ -223,7 +223,7 @@ class WatchTest {
         repo.editComment(quiet.comments.get(0), "Buried.");
         pass(Duration.ofSeconds(1));
         IntStream.range(0, 2010).forEach(n -> repo.comment(noisy, "stranger", "+1"));
-        watch.ask();
+        watch.ask(true);
 
         assertAllSeen("the buried edit", false);
     }
@@ -254,13 +254,13 @@ class WatchTest {
                 scheduler,
                 issue -> true,
                 pull -> {});
-        watch.start(List.copyOf(repo.labels), true);
+        watch.start(List.copyOf(repo.labels), 1);
     }
 
     private void watchTwice() {
         for (int n = 0; n < 2; n++) {
             pass(Duration.ofSeconds(5));
-            watch.ask();
+            watch.ask(true);
         }
     }
 

@@ -203,8 +203,9 @@ public final class LocalGitHub implements AutoCloseable {
             written.put("body_html", uploads.rendered(Json.text(written, "body")));
         }
         var json = reply.json().toString();
-        var headers =
-                new HashMap<>(Map.of("Content-Type", "application/json", "ETag", "W/\"" + Digest.sha256(json) + "\""));
+        // As on github.com, an ETag holds for one token only.
+        var etag = Digest.sha256(String.join(":", header.apply("Accept"), header.apply("Authorization"), json));
+        var headers = new HashMap<>(Map.of("Content-Type", "application/json", "ETag", "W/\"" + etag + "\""));
         if (reply.more()) {
             var next = new TreeMap<>(request.query());
             next.put("page", Integer.toString(Integer.parseInt(next.getOrDefault("page", "1")) + 1));
