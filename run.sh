@@ -8,7 +8,7 @@ cd "$(dirname "$(readlink -f "$0")")" || exit 1
 jar=$PWD/.run/orchestrator.jar
 # Without a UTF-8 locale, Java turns characters outside ASCII in paths and arguments into '?'.
 export LC_ALL=C.UTF-8
-launch=("${JAVA_HOME:+$JAVA_HOME/bin/}java" -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xms16m -Xmx256m -jar "$jar" "$@")
+launch=("${JAVA_HOME:+$JAVA_HOME/bin/}java" "@$PWD/src/main/resources/jvm.options" -jar "$jar" "$@")
 
 say() { echo "run.sh: $*" >&2; }
 

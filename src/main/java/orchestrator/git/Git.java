@@ -1,11 +1,16 @@
 package orchestrator.git;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Scanner;
 import java.util.stream.Stream;
 import orchestrator.config.Configuration;
 import orchestrator.config.Network;
@@ -16,6 +21,9 @@ import orchestrator.text.Text;
 
 /** The git CLI with an environment of our own: no global or system config, hooks, replace refs or grafts. */
 public record Git(Path directory, Map<String, String> environment) {
+    private static final int MAX_LISTED_BYTES = 96 << 20;
+    private static final int ENTRY_OVERHEAD = 48;
+
     static final Duration TIMEOUT = Duration.ofMinutes(15);
     private static final Map<String, String> HARDENING = Map.of(
             "GIT_CONFIG_GLOBAL", "/dev/null",
@@ -109,9 +117,24 @@ public record Git(Path directory, Map<String, String> environment) {
 
     /** What a command that was given -z lists. */
     List<String> entries(String... arguments) {
-        return Arrays.stream(run(arguments).split("\0"))
-                .filter(entry -> !entry.isEmpty())
-                .toList();
+        var command = command(arguments);
+        var entries = new ArrayList<String>();
+        // One at a time, since the heap has no room for a large repository's file names twice over.
+        Changes.read(command, output -> {
+            var names = new Scanner(output, UTF_8).useDelimiter("\0+");
+            for (long bytes = 0; names.hasNext(); ) {
+                var entry = names.next();
+                entries.add(entry);
+                bytes += entry.length() + ENTRY_OVERHEAD;
+                if (bytes > MAX_LISTED_BYTES) {
+                    throw new IOException(command + " listed more files than fit in memory");
+                }
+            }
+            if (names.ioException() != null) {
+                throw names.ioException();
+            }
+        });
+        return entries;
     }
 
     public Git in(Path elsewhere) {

@@ -1,9 +1,9 @@
 package orchestrator.process;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -15,12 +15,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 
 /** A program to run, with its whole environment and its standard input. */
 public record Command(
         List<String> argv, Path directory, Map<String, String> environment, InputStream input, Duration timeout) {
-    private static final int MAX_OUTPUT_BYTES = 64 << 20;
+    private static final int MAX_OUTPUT_BYTES = 32 << 20;
     private static final Duration GRACE = Duration.ofSeconds(2);
 
     /** How a short command ended. */
@@ -58,14 +59,15 @@ public record Command(
 
     /** Runs one of our own tools to its end. Untrusted programs go through {@link Supervisor}. */
     public Result run() {
-        var output = new ByteArrayOutputStream();
+        var output = new AtomicReference<>("");
         var result = run(stream -> {
-            output.write(stream.readNBytes(MAX_OUTPUT_BYTES));
+            var bytes = stream.readNBytes(MAX_OUTPUT_BYTES);
             if (stream.read() >= 0) {
-                throw new IOException("it printed more than 64 MiB");
+                throw new IOException(this + " printed more than 32 MiB");
             }
+            output.set(new String(bytes, UTF_8));
         });
-        return new Result(result.exit(), output.toString(UTF_8), result.errors());
+        return new Result(result.exit(), requireNonNull(output.get()), result.errors());
     }
 
     /** Throws Unavailable when the command cannot start, runs out of time or is killed. */

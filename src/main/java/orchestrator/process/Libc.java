@@ -2,8 +2,9 @@ package orchestrator.process;
 
 import com.sun.jna.Library;
 import com.sun.jna.Native;
+import com.sun.jna.StringArray;
 
-/** The system calls that Java lacks: signalling a process group, and flock(2). */
+/** The system calls that Java lacks: signalling a process group, flock(2) and execv(3). */
 interface Libc extends Library {
     Libc C = Native.load("c", Libc.class);
 
@@ -17,4 +18,6 @@ interface Libc extends Library {
     int flock(int descriptor, int operation);
 
     int close(int descriptor);
+
+    int execv(String program, StringArray arguments);
 }

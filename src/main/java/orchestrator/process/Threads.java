@@ -10,17 +10,26 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Threads that never keep the JVM alive. */
 public final class Threads {
     /** For short waits on pipes and sockets. */
-    public static final ExecutorService IO = Executors.newCachedThreadPool(named("io"));
+    public static final ExecutorService IO =
+            new ThreadPoolExecutor(0, Integer.MAX_VALUE, 1, TimeUnit.MINUTES, new SynchronousQueue<>(), named("io")) {
+                @Override
+                protected void afterExecute(Runnable work, @Nullable Throwable thrown) {
+                    inspect(work);
+                }
+            };
 
     private static final int SIDE_BY_SIDE = 8;
 
@@ -68,7 +77,34 @@ public final class Threads {
         }
     }
 
+    /**
+     * For a failure that is about to be handled. After running out of memory no thread can be trusted to have finished what
+     * it began, so that counts as uncaught, which ends the daemon.
+     */
+    public static void crashIfOutOfMemory(Throwable failure) {
+        for (var cause = failure; cause != null; cause = cause.getCause()) {
+            if (cause instanceof OutOfMemoryError) {
+                var thread = Thread.currentThread();
+                thread.getUncaughtExceptionHandler().uncaughtException(thread, cause);
+            }
+        }
+    }
+
+    /** A future keeps its failure to itself, and nobody may ever ask for it. */
+    private static void inspect(Runnable work) {
+        if (work instanceof Future<?> future && future.isDone() && !future.isCancelled()) {
+            try {
+                future.get();
+            } catch (ExecutionException e) {
+                crashIfOutOfMemory(e);
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
     private static RuntimeException cause(ExecutionException e) {
+        crashIfOutOfMemory(e);
         if (e.getCause() instanceof IOException failure) {
             return new UncheckedIOException(failure);
         }
@@ -90,7 +126,12 @@ public final class Threads {
 
     /** A timer that forgets what is cancelled. */
     public static ScheduledExecutorService timer(String name) {
-        var timer = new ScheduledThreadPoolExecutor(1, named(name));
+        var timer = new ScheduledThreadPoolExecutor(1, named(name)) {
+            @Override
+            protected void afterExecute(Runnable work, @Nullable Throwable thrown) {
+                inspect(work);
+            }
+        };
         timer.setRemoveOnCancelPolicy(true);
         return timer;
     }

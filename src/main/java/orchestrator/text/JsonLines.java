@@ -2,7 +2,11 @@ package orchestrator.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -11,6 +15,15 @@ import java.util.function.Consumer;
 
 /** Reads a stream of JSON objects, one a line, in bounded memory. */
 public final class JsonLines {
+    /** A value takes about 80 bytes in memory, however few it takes in the line. */
+    private static final ObjectReader BOUNDED = Json.MAPPER
+            .reader()
+            .with(JsonFactory.builder()
+                    .streamReadConstraints(StreamReadConstraints.builder()
+                            .maxTokenCount(500_000)
+                            .build())
+                    .build());
+
     private JsonLines() {}
 
     /** Hands on each line as it ends: a missing node for one that is no JSON or is longer than the limit. */
@@ -37,6 +50,10 @@ public final class JsonLines {
 
     private static JsonNode parse(ByteArrayOutputStream line, int maxLineBytes) {
         // Through a String, so that a stray byte costs one character and not the line.
-        return line.size() > maxLineBytes ? MissingNode.getInstance() : Json.parse(line.toString(UTF_8));
+        try {
+            return line.size() > maxLineBytes ? MissingNode.getInstance() : BOUNDED.readTree(line.toString(UTF_8));
+        } catch (JsonProcessingException notJson) {
+            return MissingNode.getInstance();
+        }
     }
 }
