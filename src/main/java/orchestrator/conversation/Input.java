@@ -101,15 +101,21 @@ public record Input(List<Item> items, String requirements) {
                         .comment
                         .place()
                         .map(place -> InlineText.of(place, group))
-                        .orElseGet(() -> said(group.get(0).comment)))
+                        .orElseGet(() -> said(
+                                group.get(0).comment,
+                                group.get(0).surface == Surface.ISSUE ? "" : " (on the pull request)")))
                 .collect(joining("\n\n"));
     }
 
-    /** A code fence counts only at the start of a line. */
     public static String said(Comment comment) {
+        return said(comment, "");
+    }
+
+    /** A code fence counts only at the start of a line. */
+    private static String said(Comment comment, String where) {
         var body = Markers.without(comment.body());
-        return "@" + comment.author().login() + (body.startsWith("```") || body.startsWith("~~~") ? ":\n" : ": ")
-                + body;
+        return "@" + comment.author().login() + where
+                + (body.startsWith("```") || body.startsWith("~~~") ? ":\n" : ": ") + body;
     }
 
     private static Quoted quoting(List<Item> items, String requirements) {

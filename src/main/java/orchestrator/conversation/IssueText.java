@@ -1,10 +1,15 @@
 package orchestrator.conversation;
 
+import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntFunction;
 import orchestrator.engine.View;
+import orchestrator.github.Comment;
 import orchestrator.state.Change;
 import orchestrator.state.Key;
+import orchestrator.state.Label;
 import orchestrator.state.Shapes;
 import orchestrator.text.Digest;
 import orchestrator.text.Text;
@@ -69,23 +74,40 @@ public record IssueText(View view) {
         if (!byAnOutsider()) {
             return Optional.empty();
         }
-        long asked = new Conversation(view)
+        var command = new Conversation(view)
                 .items(
                         Surface.ISSUE,
                         comment -> OperatorCommand.START.in(comment.body()).isPresent())
-                .mapToLong(item -> item.comment().id())
-                .max()
-                .orElse(0);
-        if (copy().filter(copy -> copy.askedIn >= asked).isPresent()) {
+                .map(Input.Item::comment)
+                .max(Comparator.comparing(Comment::id));
+        long askedIn = command.map(Comment::id).orElse(0L);
+        if (copy().filter(copy -> copy.askedIn >= askedIn).isPresent()) {
             return Optional.empty();
         }
-        var issue = view.issue();
-        return LENGTHS.stream()
-                .map(length -> COPY.set(
-                        new Copy(issue.title(), Text.cut(issue.body(), length), Digest.sha256(issue.body()), asked)))
+        var version = view.github().history().at(askedAt(command), view.issue());
+        var body = version.body().orElse("[The text that a maintainer saw has been deleted by its author.]");
+        IntFunction<Change> keeping =
+                length -> COPY.set(new Copy(version.title(), Text.cut(body, length), Digest.sha256(body), askedIn));
+        return Optional.of(LENGTHS.stream()
+                .map(keeping::apply)
                 .filter(change -> change.apply(view.state()).excess(ROOM) <= 0)
                 .findFirst()
-                .or(() -> Optional.of(COPY.set(new Copy(issue.title(), "", Digest.sha256(issue.body()), asked))));
+                .orElse(keeping.apply(0)));
+    }
+
+    /** An issue that an earlier release began has no copy, and its agents have seen the present text. */
+    private Instant askedAt(Optional<Comment> command) {
+        if (copy().isEmpty() && ReadState.of(view).requirements().isPresent()) {
+            return Instant.MAX;
+        }
+        return command.map(Comment::createdAt)
+                .or(() -> view.github()
+                        .history()
+                        .labelled(
+                                view.number(),
+                                name -> Label.of(List.of(name)).isPresent(),
+                                new Conversation(view)::trusts))
+                .orElse(Instant.MAX);
     }
 
     /** A name for the copy, when the issue no longer reads like it. */

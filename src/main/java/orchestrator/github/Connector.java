@@ -111,6 +111,10 @@ public final class Connector implements GitHubConnector {
         return api;
     }
 
+    URI graphql() {
+        return URI.create(api.toString().replaceFirst("/v3$", "") + "/graphql");
+    }
+
     Clock clock() {
         return clock;
     }
@@ -249,9 +253,8 @@ public final class Connector implements GitHubConnector {
 
     /** An app's installation token may not read /user, but GraphQL names its account. */
     private Optional<Author> appBehind(String value) {
-        var graphql = URI.create(api.toString().replaceFirst("/v3$", "") + "/graphql");
         var query = "{\"query\":\"{viewer{login}}\"}".getBytes(UTF_8);
-        return Rest.unlessRefused(() -> send(value, "POST", graphql, query, moved -> false))
+        return Rest.unlessRefused(() -> send(value, "POST", graphql(), query, moved -> false))
                 .map(answer -> Json.text(answer.json().path("data").path("viewer"), "login"))
                 .filter(login -> !login.isEmpty())
                 .map(login -> new Author(login.replace("[bot]", "") + "[bot]", true));

@@ -22,6 +22,8 @@ public interface GitHubReader {
 
     Optional<String> tip(String branch);
 
+    IssueHistory history();
+
     Checks checks();
 
     Merging merging();

@@ -357,6 +357,11 @@ public final class GitHubRepository implements GitHubReader {
                 + (files.size() < Rest.PAGE_SIZE ? "" : "\n[any further files are left out]");
     }
 
+    @Override
+    public IssueHistory history() {
+        return new IssueHistory(rest);
+    }
+
     public Uploads uploads() {
         return new Uploads(rest, connector);
     }

@@ -77,6 +77,17 @@ final class Rest {
                 .json();
     }
 
+    /** A GraphQL query about one issue, which it knows by the variables owner, name and number. */
+    JsonNode query(String query, int number) {
+        var names = slug.split("/", 2);
+        var variables = Map.of("owner", names[0], "name", names[1], "number", number);
+        return send(
+                        "POST",
+                        connector.graphql(),
+                        CanonicalJson.compact(Json.tree(Map.of("query", query, "variables", variables))))
+                .json();
+    }
+
     /** A text as GitHub shows it, in HTML. */
     String rendered(String path) {
         return Json.text(checkingAccess(() -> connector.rendered(uri(path))), "body_html");

@@ -23,7 +23,9 @@ public record Exchange(String method, String path, Map<String, String> query, St
 
     /** A push first probes with an empty packet, which writes nothing. */
     public boolean write() {
-        return git() ? path.endsWith("/git-receive-pack") && !body.equals("0000") : !method.equals("GET");
+        return git()
+                ? path.endsWith("/git-receive-pack") && !body.equals("0000")
+                : !method.equals("GET") && !path.equals("/graphql");
     }
 
     @Override

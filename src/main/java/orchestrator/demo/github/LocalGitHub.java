@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
@@ -149,6 +150,9 @@ public final class LocalGitHub implements AutoCloseable {
             return uploads.answer(request, secret)
                     .or(() -> apps.answer(request, secret))
                     .orElseGet(() -> {
+                        if (request.path().equals("/graphql") && request.body().contains("userContentEdits")) {
+                            return edits(Json.parse(request.body()).path("variables"));
+                        }
                         var actor = actor(secret, request);
                         return request.git() ? git(request, body, header) : rest(request, actor, header);
                     });
@@ -158,6 +162,16 @@ public final class LocalGitHub implements AutoCloseable {
                     refusal.headers,
                     Json.object().put("message", refusal.getMessage()).toString());
         }
+    }
+
+    private Response edits(JsonNode variables) {
+        var repository =
+                requireNonNull(repositories.get(Json.text(variables, "owner") + "/" + Json.text(variables, "name")));
+        return new Response(
+                200,
+                Map.of(),
+                Payloads.edits(repository.issue(variables.path("number").asInt()))
+                        .toString());
     }
 
     private String actor(String secret, Exchange request) {

@@ -21,6 +21,9 @@ public final class LocalIssue implements Cloneable {
     /** Every label that was ever put on, in order. */
     public final List<Labelled> labelHistory = new CopyOnWriteArrayList<>();
 
+    /** What its title and body have been, oldest first. */
+    final List<Version> versions = new CopyOnWriteArrayList<>();
+
     public volatile String title;
     public volatile String body;
     public volatile Instant updated;
@@ -41,6 +44,8 @@ public final class LocalIssue implements Cloneable {
     /** The API address that it has since it was transferred; empty while it is here. */
     public volatile String transferredTo = "";
 
+    record Version(String title, String body, Instant since) {}
+
     public record Labelled(String label, String by, Instant at) {}
 
     LocalIssue(long id, int number, String author, String title, String body, Instant created) {
@@ -51,6 +56,7 @@ public final class LocalIssue implements Cloneable {
         this.body = body;
         this.created = created;
         updated = created;
+        versions.add(new Version(title, body, created));
     }
 
     boolean listed() {

@@ -196,6 +196,7 @@ public final class LocalRepository implements Cloneable {
     public synchronized void edit(LocalIssue issue, String title, String body) {
         issue.body = checked(body);
         issue.title = title;
+        issue.versions.add(new LocalIssue.Version(title, body, now()));
         issue.updated = now();
     }
 

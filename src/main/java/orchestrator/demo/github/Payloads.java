@@ -8,6 +8,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.net.URLEncoder;
 import java.time.Instant;
 import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import orchestrator.text.Json;
 
 /** The JSON of the local GitHub, with the members that the daemon reads. */
@@ -61,6 +63,46 @@ record Payloads(LocalRepository repository, String url, Map<String, String> rena
             json.putObject("pull_request").put("url", url + "/pulls/" + issue.number);
         }
         return json.set("labels", labels(issue));
+    }
+
+    Stream<JsonNode> events(LocalIssue issue) {
+        var labels = issue.labelHistory.stream()
+                .map(labelled -> Json.tree(Map.of(
+                        "event",
+                        "labeled",
+                        "created_at",
+                        labelled.at().toString(),
+                        "actor",
+                        user(labelled.by()),
+                        "label",
+                        label(labelled.label()))));
+        var versions = issue.versions;
+        var renames = IntStream.range(1, versions.size())
+                .filter(i -> !versions.get(i).title().equals(versions.get(i - 1).title()))
+                .mapToObj(i -> Json.tree(Map.of(
+                        "event",
+                        "renamed",
+                        "created_at",
+                        versions.get(i).since().toString(),
+                        "rename",
+                        Map.of(
+                                "from",
+                                versions.get(i - 1).title(),
+                                "to",
+                                versions.get(i).title()))));
+        return Stream.concat(labels, renames);
+    }
+
+    /** GraphQL's answer: newest first, and none for an issue that was never edited. */
+    static JsonNode edits(LocalIssue issue) {
+        var answer = Json.object();
+        var nodes = answer.withArray("/data/repository/issue/userContentEdits/nodes");
+        if (issue.versions.size() > 1) {
+            issue.versions.forEach(version -> nodes.insertObject(0)
+                    .put("editedAt", version.since().toString())
+                    .put("diff", version.body()));
+        }
+        return answer;
     }
 
     ObjectNode pull(LocalIssue pull) {

@@ -78,17 +78,7 @@ record Routes(LocalRepository repository, String actor, Payloads payloads, Map<S
             case "/issues/N/events" ->
                 issue(id).isPull()
                         ? page(repository.protection.events(issue(id)), event -> event)
-                        : page(
-                                issue(id).labelHistory.stream(),
-                                labelled -> Json.tree(Map.of(
-                                        "event",
-                                        "labeled",
-                                        "created_at",
-                                        labelled.at().toString(),
-                                        "actor",
-                                        payloads.user(labelled.by()),
-                                        "label",
-                                        payloads.label(labelled.label()))));
+                        : page(payloads.events(issue(id)), event -> event);
             case "/pulls" ->
                 page(
                         sorted(
