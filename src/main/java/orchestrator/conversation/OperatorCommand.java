@@ -93,6 +93,8 @@ public enum OperatorCommand {
         // Hints are given only on issues that have been started.
         return Arrays.stream(values())
                 .filter(command -> command != START)
+                // A rebase pushes, so it is no guess to offer for a word that is far from every command.
+                .filter(command -> command != REBASE || command.typos(rest) <= MAX_TYPOS)
                 .min(Comparator.comparingInt(command -> command.typos(rest)))
                 .filter(nearest -> (addressed && slash && rest.size() <= 2)
                         || ((addressed || slash) && nearest.typos(rest) <= MAX_TYPOS));

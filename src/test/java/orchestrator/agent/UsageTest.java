@@ -74,7 +74,9 @@ class UsageTest {
         frames.add(
                 "{\"event\":\"step_update\",\"step_update\":{\"step_index\":1,\"step_type\":\"tool\",\"state\":\"DONE\",\"tool_info\":{\"output\":1},\"usage\":{\"input_tokens\":1}}}");
         frames.add("{\"event\":\"result\",\"result\":{\"status\":\"SUCCESS\",\"response\":\"ok\"}}");
-        var configuration = new Replay(folder).configuration();
+        var replay = new Replay(folder);
+        replay.env.put("TRACK_SKILL_TRIGGERS", "on");
+        var configuration = replay.configuration();
         var request =
                 new Request(AgentSpec.parse("claude"), "", Optional.empty(), new Replay(folder).place(), Duration.ZERO);
         var scratch = folder.resolve("none");

@@ -22,6 +22,7 @@ class BaseRefreshTest {
     @Test
     void aCleanRebaseIsPushedThenReportedAndReviewedAndAStillBaseCostsNoGitCommand() {
         try (var w = new World("Acme-Inc/my..repo.lock", "release/größe#1")) {
+            w.env.put("BASE_REFRESH", "always");
             var issue = w.deliver();
             var pull = w.pull(issue);
             var approved = pull.head;
