@@ -48,7 +48,16 @@ public record Configuration(Host host, List<Target> targets, Secrets secrets) {
                         + requireNonNull(e.getCause()).getMessage());
             }
         }
+        configuration
+                .signingKeys()
+                .forEach(key -> key.check(configuration.secrets).ifPresent(problems::add));
         return configuration;
+    }
+
+    private Stream<SigningKey> signingKeys() {
+        return Stream.concat(Stream.of(settings()), settingsInUse().stream())
+                .flatMap(settings -> SigningKey.of(host, settings).stream())
+                .distinct();
     }
 
     /** Each repository's settings, or the host's while there is no repository. */
@@ -107,6 +116,7 @@ public record Configuration(Host host, List<Target> targets, Secrets secrets) {
             // A token that the App has replaced may still work.
             paths.add(StoredToken.of(host, target.slug()).file());
         }
+        signingKeys().map(SigningKey::file).forEach(paths::add);
         // Tokens of repositories that another daemon serves, or that are no longer served.
         Disk.list(home.resolve(".config")).stream()
                 .filter(Files::isReadable)

@@ -102,6 +102,8 @@ public record Setting<T>(String name, String fallback, Kind<T> kind, boolean per
     public static final Setting<Boolean> DECOMPOSE = host("DECOMPOSE", "on", Kind.SWITCH);
     public static final Setting<Boolean> SQUASH_ON_APPROVAL = host("SQUASH_ON_APPROVAL", "on", Kind.SWITCH);
     public static final Setting<Boolean> PROGRESS_COMMENTS = repository("PROGRESS_COMMENTS", "off", Kind.SWITCH);
+    public static final Setting<Boolean> SIGN_OFF = repository("SIGN_OFF", "off", Kind.SWITCH);
+    public static final Setting<String> SIGNING_KEY = repository("SIGNING_KEY", "", Kind.TEXT);
     public static final Setting<Boolean> PR_REF_IN_SUBJECT = host("PR_REF_IN_SUBJECT", "on", Kind.SWITCH);
     public static final Setting<Boolean> EXPOSE_TRACKED_REPOS = host("EXPOSE_TRACKED_REPOS", "on", Kind.SWITCH);
     public static final Setting<Strictness> WORKFLOW_TRANSITION_GUARD =

@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.Function;
 import orchestrator.config.Configuration;
+import orchestrator.config.SigningKey;
 import orchestrator.config.Target;
 import orchestrator.text.Disk;
 import org.jspecify.annotations.Nullable;
@@ -20,10 +21,12 @@ public final class Clone {
     private final OwnDirectories own;
     private final Git bare;
     private final Remote remote;
+    private final Optional<SigningKey> signingKey;
     private @Nullable History history;
 
     public Clone(Target target, Configuration configuration) {
         this.target = target;
+        signingKey = SigningKey.of(configuration.host(), target.settings());
         gitDir = commonDir(target.root());
         worktrees = configuration.worktreesDir().resolve(names().directory());
         bare = Git.hardened(Path.of("/"), target, configuration);
@@ -108,6 +111,10 @@ public final class Clone {
     private Worktree recovered(String name, Optional<String> branch) {
         new PrivateGit(this, worktrees.resolve(name)).recover();
         return new Worktree(this, worktrees.resolve(name), branch);
+    }
+
+    Optional<SigningKey> signingKey() {
+        return signingKey;
     }
 
     Path worktrees() {

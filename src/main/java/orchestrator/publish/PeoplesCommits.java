@@ -73,7 +73,7 @@ record PeoplesCommits(View view) {
     }
 
     /** An App has an address of its own, and may have taken the issue over from a token. */
-    private boolean ourAddress(String email) {
+    boolean ourAddress(String email) {
         return email.equalsIgnoreCase(view.target().gitIdentity().get("GIT_AUTHOR_EMAIL"))
                 || email.equalsIgnoreCase(view.setting(Setting.AGENT_GIT_EMAIL));
     }

@@ -3,12 +3,14 @@ package orchestrator.publish;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import orchestrator.config.Setting;
 import orchestrator.engine.View;
+import orchestrator.git.History;
 import orchestrator.text.Text;
 
 /** The subject lines of the commits and pull requests that we publish. */
@@ -16,18 +18,21 @@ public record Subjects(View view) {
     private static final Pattern PREFIXED = Pattern.compile("([A-Za-z][\\w-]*)(\\([^)]*\\))?!?: \\S.*");
     private static final Set<String> CONVENTIONAL =
             Set.of("feat", "fix", "chore", "docs", "refactor", "test", "perf", "build", "ci", "style", "revert");
+    private static final Pattern PROVISIONAL = Pattern.compile("(?i)|(fixup|squash|amend)!.*|\\[?wip\\b.*");
     private static final int RECENT_COMMITS = 30;
 
-    /** The first commit's subject if it has a prefix; otherwise the issue's title, under the prefix that the base uses. */
+    /** The developer's first subject that says something; otherwise the issue's title, with a prefix if the base's have one. */
     public String ofBranch(String head) {
-        var base = view.git().base();
-        var commits = view.git().history().between(base, head);
-        var first = commits.isEmpty() ? "" : commits.get(commits.size() - 1).subject();
+        var base = new ForkPoint(view).upstream(head);
         var title = Text.trim(view.issue().title());
-        if (PREFIXED.matcher(first).matches()) {
-            return view.configuration().secrets().redact(first);
-        }
-        return PREFIXED.matcher(title).matches() ? title : prefix(base) + ": " + title;
+        var subject = view.git().history().between(base, head).stream()
+                .filter(commit -> commit.parents().size() < 2
+                        && !WorkState.of(view).inherited().equals(Optional.of(commit.id())))
+                .map(History.Commit::subject)
+                .filter(written -> !PROVISIONAL.matcher(written).matches())
+                .reduce((newer, older) -> older)
+                .orElseGet(() -> PREFIXED.matcher(title).matches() ? title : prefix(base) + title);
+        return ClosingWords.of(view).disarmed(view.configuration().secrets().redact(subject));
     }
 
     public String title(String subject) {
@@ -40,6 +45,10 @@ public record Subjects(View view) {
         return view.setting(Setting.PR_REF_IN_SUBJECT)
                 ? without(subject, view.number(), pull) + " (#" + pull + ")"
                 : subject;
+    }
+
+    String unreferenced(String subject) {
+        return without(subject, view.number(), view.pull().number());
     }
 
     /** Drops these numbers from the references at the end of a subject. */
@@ -55,16 +64,24 @@ public record Subjects(View view) {
         return rest + kept;
     }
 
+    /** Empty unless most of the base's recent subjects have one. */
     private String prefix(String base) {
-        var counts = view.git().history().latest(base, RECENT_COMMITS).stream()
+        var recent = view.git().history().latest(base, RECENT_COMMITS).stream()
+                .filter(commit -> commit.parents().size() < 2)
+                .toList();
+        var counts = recent.stream()
                 .map(commit -> PREFIXED.matcher(commit.subject()))
                 .filter(Matcher::matches)
                 .collect(Collectors.groupingBy(match -> match.group(1), LinkedHashMap::new, Collectors.counting()));
         boolean bug = view.issue().labels().stream().anyMatch(label -> label.matches("(?i)bug|fix"));
+        if (2 * counts.values().stream().mapToLong(Long::longValue).sum() <= recent.size()) {
+            return "";
+        }
         return counts.entrySet().stream()
-                .max(Map.Entry.comparingByValue())
-                .map(Map.Entry::getKey)
-                .filter(dominant -> !CONVENTIONAL.contains(dominant))
-                .orElse(bug ? "fix" : "feat");
+                        .max(Map.Entry.comparingByValue())
+                        .map(Map.Entry::getKey)
+                        .filter(dominant -> !CONVENTIONAL.contains(dominant))
+                        .orElse(bug ? "fix" : "feat")
+                + ": ";
     }
 }

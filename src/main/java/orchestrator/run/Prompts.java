@@ -64,6 +64,7 @@ public record Prompts(View view) {
                 PullTemplate.in(view.git().history(), view.git().newestBase())
                         .map(text -> render("parts/template", Map.of("template", Text.codeBlock(text))))
                         .orElse("");
+            case "sign_off" -> view.setting(Setting.SIGN_OFF) ? "\n" + render("parts/sign-off") : "";
             case "required_checks" -> requiredChecks();
             case "host_notes" -> Text.paragraphs(otherRepositories(), operatorInstructions());
             default -> throw new IllegalArgumentException("no value for {{" + name + "}}");

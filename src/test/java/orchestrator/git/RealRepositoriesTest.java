@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.util.List;
 import java.util.Map;
 import orchestrator.config.BadSettings;
 import orchestrator.text.Disk;
@@ -106,7 +107,11 @@ class RealRepositoriesTest {
         site.repo.commit("main", Map.of("new.txt", "new\n"), "new");
 
         var rebased = ((Worktree.Rebase.Clean) worktree.trial(site.base(clone))).commit();
-        var reworded = new Rewrites(clone).reword(rebased, subject -> subject + " (#2)");
+        var reworded = new Rewrites(clone)
+                .restate(
+                        rebased,
+                        List.of(clone.history().commit(rebased)),
+                        (commit, message) -> message.replaceFirst("\r", " (#2)\r"));
 
         assertThat(worktree.head()).isEqualTo(head);
         assertThat(clone.history().commit(reworded).message()).isEqualTo("docs: größe (#2)\r\n\r\n# body\r\n");
@@ -191,7 +196,13 @@ class RealRepositoriesTest {
         assertThat(clone.history().commit(head).parents()).containsExactly(first);
         assertThat(worktree.rebase(site.base(clone))).isInstanceOf(Worktree.Rebase.Clean.class);
         assertThat(worktree.path().resolve("mine.txt")).exists();
-        assertThat(worktree.move(head, new Rewrites(clone).reword(head, subject -> "reworded")))
+        assertThat(worktree.move(
+                        head,
+                        new Rewrites(clone)
+                                .restate(
+                                        head,
+                                        List.of(clone.history().commit(head)),
+                                        (commit, message) -> "reworded\n")))
                 .as("HEAD has moved on")
                 .isFalse();
     }

@@ -44,7 +44,10 @@ record RulesetChecks(Target target, GitHubRepository github) {
                             "workflows",
                             "code_scanning" -> refuses(rule, "lets no commit be pushed straight to a branch");
                     case "non_fast_forward" -> refuses(rule, "blocks the force pushes that a squash or a rebase needs");
-                    case "required_signatures" -> refuses(rule, "requires signed commits, and ours are not signed");
+                    case "required_signatures" ->
+                        refuses(
+                                rule,
+                                "requires signed commits, and ours are signed only once approved, with SIGNING_KEY");
                     case "branch_name_pattern" ->
                         rule.test().test(branch) ? null : refuses(rule, "forbids the name " + branch);
                     case "commit_author_email_pattern", "committer_email_pattern" ->

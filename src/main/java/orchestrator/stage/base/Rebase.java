@@ -16,6 +16,7 @@ import orchestrator.git.Checkout;
 import orchestrator.git.GitFailure;
 import orchestrator.git.Worktree;
 import orchestrator.publish.Candidate;
+import orchestrator.publish.Finishing;
 import orchestrator.publish.ForkPoint;
 import orchestrator.publish.WorkState;
 import orchestrator.review.ConflictState;
@@ -151,7 +152,8 @@ record Rebase(View view) {
                 || ReportState.of(view).postedFor(head);
     }
 
-    private Step pushSamePatch(String rebased) {
+    private Step pushSamePatch(String unsigned) {
+        var rebased = new Finishing(view).signed(unsigned);
         var from = view.pull().head();
         return new SizeGate(view)
                 .publish(

@@ -15,6 +15,8 @@ import orchestrator.git.Changes;
 import orchestrator.github.PullRequest;
 import orchestrator.publish.Candidate;
 import orchestrator.publish.DescribePull;
+import orchestrator.publish.Finishing;
+import orchestrator.publish.MoveCheckout;
 import orchestrator.publish.OpenPull;
 import orchestrator.publish.Subjects;
 import orchestrator.run.Seat;
@@ -61,6 +63,15 @@ record Plan(View view) {
         }
         if (Seat.DISCUSSION.session(view).isEmpty()) {
             return unattributed(head);
+        }
+        // One that is on its way was finished before, and may be on the remote.
+        var finished = Branch.of(view).planOnItsWay().equals(Optional.of(head)) || onRemote(head)
+                ? head
+                : new Finishing(view).unpublished(head);
+        if (!finished.equals(head)) {
+            return Step.of(Branch.sendingPlan(Optional.of(finished)), DiscussionState.roundEnded(), Parking.lifted())
+                    .then(new MoveCheckout(head, finished))
+                    .continueNow();
         }
         var onItsWay =
                 Change.all(Branch.sendingPlan(Optional.of(head)), DiscussionState.roundEnded(), Parking.lifted());

@@ -10,9 +10,9 @@ import orchestrator.engine.MoveLabel;
 import orchestrator.engine.PostComment;
 import orchestrator.engine.Step;
 import orchestrator.engine.View;
+import orchestrator.git.GitFailure;
 import orchestrator.publish.Candidate;
-import orchestrator.publish.ForkPoint;
-import orchestrator.publish.Subjects;
+import orchestrator.publish.Finishing;
 import orchestrator.review.Approval;
 import orchestrator.review.Evidence;
 import orchestrator.review.EvidenceFile;
@@ -111,7 +111,13 @@ record Approving(View view) {
 
     private Step squash(Evidence reviewed) {
         var head = reviewed.sha();
-        var squashed = view.setting(Setting.SQUASH_ON_APPROVAL) ? oneCommit(head) : head;
+        String squashed;
+        try {
+            squashed = new Finishing(view).approved(head);
+        } catch (GitFailure e) {
+            return view.git()
+                    .parkOn(e, Park.SQUASH_FAILED, "The reviewer approved, but I could not make the final commit.");
+        }
         var approvedHead = ReviewState.goingToDocs(Optional.of(squashed));
         if (squashed.equals(head)) {
             return Step.none().onceLanded(approvedHead).then(toDocumenting(head));
@@ -121,24 +127,6 @@ record Approving(View view) {
                 .provided(push -> WhileApproved.of(view, head, push))
                 .recording(approvedHead);
         return new SizeGate(view).publish(candidate, announce(head, squashed).then(toDocumenting(squashed)));
-    }
-
-    /** A single commit is only reworded, and keeps its id if its subject is already right. */
-    private String oneCommit(String head) {
-        var history = view.git().history();
-        var base = new ForkPoint(view).upstream(head);
-        var subjects = new Subjects(view);
-        return switch (history.between(base, head).size()) {
-            case 0 -> head;
-            case 1 -> view.git().rewrites().reword(head, subjects::referenced);
-            default ->
-                view.git()
-                        .rewrites()
-                        .squash(
-                                head,
-                                history.mergeBase(base, head).orElse(base),
-                                subjects.referenced(subjects.ofBranch(head)));
-        };
     }
 
     /** The original's notice has no receipt. */
@@ -154,7 +142,7 @@ record Approving(View view) {
         int commits = history.has(approved)
                 ? history.between(view.git().base(), approved).size()
                 : 0;
-        return commits > 1
+        return commits > 1 && view.setting(Setting.SQUASH_ON_APPROVAL)
                 ? Journal.progress(
                         view,
                         "Squashed %d commits into one.".formatted(commits),
