@@ -55,7 +55,7 @@ public record PostComment(int on, String text, String receipt, Purpose purpose) 
 
     @Override
     public void perform(Pass pass) {
-        record(pass, pass.github().comment(on, text + "\n\n" + receipt + "\n\n" + Markers.COMMENT));
+        record(pass, pass.github().comment(on, shown() + "\n\n" + receipt + "\n\n" + Markers.COMMENT));
     }
 
     /** For a comment that is part of another effect. */
@@ -63,6 +63,11 @@ public record PostComment(int on, String text, String receipt, Purpose purpose) 
         if (!landed(pass)) {
             perform(pass);
         }
+    }
+
+    /** Findings are the reviewer's own words, and are found again by them. */
+    private String shown() {
+        return purpose == Purpose.FINDINGS ? text : ShortIds.in(text);
     }
 
     private void record(Pass pass, Comment comment) {
