@@ -3,6 +3,7 @@ package orchestrator.delivery;
 import orchestrator.config.Setting;
 import orchestrator.engine.Branch;
 import orchestrator.engine.CloseIssue;
+import orchestrator.engine.Journal;
 import orchestrator.engine.Milestone;
 import orchestrator.engine.MoveLabel;
 import orchestrator.engine.Parking;
@@ -37,7 +38,8 @@ public record Finish(View view) {
                         (merged ? Milestone.MERGED : Milestone.CLOSED_WITHOUT_MERGE).at(view.now()),
                         PendingEvidence.givenUp(view),
                         ReportState.boundDropped())
-                .note("#%d was %s.".formatted(pull.number(), merged ? "merged" : "closed without a merge"))
+                .with(Journal.noted(
+                        "#%d was %s.".formatted(pull.number(), merged ? "merged" : "closed without a merge")))
                 .emit(merged ? new Event.PrMerged(facts, "external") : new Event.PrClosedWithoutMerge(facts));
     }
 

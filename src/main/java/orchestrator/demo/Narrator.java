@@ -1,9 +1,7 @@
 package orchestrator.demo;
 
 import java.util.Locale;
-import java.util.Map;
 import java.util.function.Consumer;
-import java.util.regex.Pattern;
 import orchestrator.demo.github.LocalGitHub;
 import orchestrator.demo.github.LocalRepository;
 import orchestrator.state.PinnedCodec;
@@ -13,18 +11,6 @@ import orchestrator.text.Text;
 /** Tells, in the terminal, what happens on the local GitHub as it happens. */
 final class Narrator {
     private static final int WIDTH = 100;
-    private static final Map<String, String> EMOJI = Map.ofEntries(
-            Map.entry(":robot:", "🤖"),
-            Map.entry(":mag:", "🔍"),
-            Map.entry(":sparkles:", "✨"),
-            Map.entry(":memo:", "📝"),
-            Map.entry(":microscope:", "🔬"),
-            Map.entry(":white_check_mark:", "✅"),
-            Map.entry(":package:", "📦"),
-            Map.entry(":books:", "📚"),
-            Map.entry(":bell:", "🔔"),
-            Map.entry(":receipt:", "🧾"),
-            Map.entry(":eyes:", "👀"));
 
     private final Consumer<String> out;
     private final LocalRepository repository;
@@ -68,12 +54,7 @@ final class Narrator {
             say("daemon", "labels " + on + " " + sent.path("labels").path(0).asText());
         } else if (request.path().endsWith("/comments") && !PinnedCodec.isPinned(Json.text(sent, "body"))) {
             var first = Json.text(sent, "body").lines().findFirst().orElse("").replace("### ", "");
-            say(
-                    "daemon",
-                    "on " + on + ": "
-                            + Pattern.compile(":[a-z_]+:")
-                                    .matcher(first)
-                                    .replaceAll(code -> EMOJI.getOrDefault(code.group(), code.group())));
+            say("daemon", "on " + on + ": " + Emoji.drawn(first));
         }
     }
 }

@@ -38,9 +38,14 @@ public final class Story implements Demo {
                 "acme/greeter",
                 "main",
                 Map.of(
-                        "README.md", "# greeter\n\nRun `sh greet.sh`.\n",
-                        "greet.sh", "echo \"Hello, ${name:-world}!\"\n",
-                        "test.sh", "test \"$(sh greet.sh)\" = 'Hello, world!'\n"));
+                        ".github/pull_request_template.md",
+                        "## What and why\n\n## How it was tested\n",
+                        "README.md",
+                        "# greeter\n\nRun `sh greet.sh`.\n",
+                        "greet.sh",
+                        "echo \"Hello, ${name:-world}!\"\n",
+                        "test.sh",
+                        "test \"$(sh greet.sh)\" = 'Hello, world!'\n"));
         narrator = new Narrator(out, repository);
         agents = new ScriptedAgents(deployment.folder.resolve("bin"), this::act);
         deployment.settings.putAll(agents.settings());
@@ -83,6 +88,11 @@ public final class Story implements Demo {
                 To serve a real repository, see README.md.
                 """.formatted(landed).lines().forEach(out);
         return true;
+    }
+
+    @Override
+    public LocalRepository repository() {
+        return repository;
     }
 
     @Override
@@ -147,7 +157,14 @@ public final class Story implements Demo {
                 told(
                         "developer",
                         "reads the failed check, and adds the change log entry",
-                        Replies.report("`greet.sh` greets its first argument, and the change log says so.")
+                        Replies.report("""
+## What and why
+
+`sh greet.sh NAME` now greets NAME. With no name it still greets the world. The change log has an entry.
+
+## How it was tested
+
+`sh test.sh` passes, with a new case for a name.""")
                                 .after(Replies.commit(
                                         "CHANGELOG.md", "- Greets people by name.\n", "docs: add a change log entry")));
             default ->

@@ -147,6 +147,11 @@ public final class Trial implements Demo {
     }
 
     @Override
+    public LocalRepository repository() {
+        return repository;
+    }
+
+    @Override
     public void hear(Event event) {
         if (event instanceof Event.Standing standing && standing.needsPerson()) {
             standings.add(standing);
