@@ -16,6 +16,7 @@ import orchestrator.engine.Resting;
 import orchestrator.github.Issue;
 import orchestrator.github.RateLimited;
 import orchestrator.state.Label;
+import orchestrator.state.LabelLook;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -103,6 +104,10 @@ final class LiveIssue {
     /** Whether a row that was listed during the pass shows something that the pass did not see. */
     boolean overtaken() {
         return listedSinceStart && hasNews();
+    }
+
+    boolean urgent() {
+        return listed.filter(row -> LabelLook.urgent(row.labels())).isPresent();
     }
 
     boolean sawClosed() {

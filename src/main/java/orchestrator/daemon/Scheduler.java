@@ -30,6 +30,7 @@ import orchestrator.engine.Turn;
 import orchestrator.github.Issue;
 import orchestrator.process.Stopping;
 import orchestrator.process.Threads;
+import orchestrator.state.LabelLook;
 
 /** Runs one repository's passes as they come due, and never two of one issue at once. */
 final class Scheduler {
@@ -61,6 +62,9 @@ final class Scheduler {
 
         boolean woken;
 
+        /** An urgent issue keeps its slot until the pass ends, or another run would come between each two of its own. */
+        Optional<Slot> kept = Optional.empty();
+
         Running(LiveIssue issue, boolean resumed) {
             this.issue = issue;
             this.resumed = resumed;
@@ -91,6 +95,9 @@ final class Scheduler {
         @Override
         public Slot slot(Urgency urgency) {
             synchronized (Scheduler.this) {
+                if (kept.isPresent() && admitting) {
+                    return () -> {};
+                }
                 boolean taken = slots.take(issue.number, urgency, () -> admitting);
                 Scheduler.this.notifyAll();
                 if (!taken) {
@@ -101,10 +108,12 @@ final class Scheduler {
                 slots.refused(issue.number, urgency);
                 throw new NoSlot();
             }
-            return () -> {
+            Slot slot = () -> {
                 peers.releaseSlot(issue.number);
                 slots.release(issue.number);
             };
+            kept = Optional.of(slot).filter(any -> urgency == Urgency.URGENT);
+            return kept.isPresent() ? () -> {} : slot;
         }
 
         @Override
@@ -160,7 +169,7 @@ final class Scheduler {
     synchronized void listed(Issue row, Lane lane) {
         if (issue(row.number()).list(row)
                 && (lane == Lane.NEWS ? !running.containsKey(row.number()) : !busy(row.number()))) {
-            enqueue(row.number(), lane);
+            enqueue(row.number(), lane == Lane.BACKLOG && LabelLook.urgent(row.labels()) ? Lane.NEWS : lane);
         }
     }
 
@@ -295,7 +304,8 @@ final class Scheduler {
             if (next.isEmpty()) {
                 break;
             }
-            var pass = new Running(issue(next.get()), slots.begun(next.get()));
+            var pass = new Running(
+                    issue(next.get()), slots.begun(next.get(), issue(next.get()).urgent()));
             retries.begun(pass.issue);
             running.put(next.get(), pass);
             workers.execute(() -> run(pass));
@@ -326,6 +336,7 @@ final class Scheduler {
         } catch (RuntimeException | VirtualMachineError e) {
             outcome = () -> failed(pass.issue, e);
         }
+        pass.kept.ifPresent(Turn.Slot::close);
         if (!waiting) {
             slots.release(number);
         }

@@ -21,6 +21,7 @@ final class SlotWaits {
     private final Object lock;
     private final IntConsumer wake;
     private final TreeSet<Integer> yetToAsk = new TreeSet<>();
+    private final Set<Integer> urgentYetToAsk = new HashSet<>();
     private final Set<Integer> waiting = new HashSet<>();
 
     /** For each running pass: whether, if it ends for want of a slot, it may go on at once. */
@@ -34,19 +35,23 @@ final class SlotWaits {
     }
 
     /** True when the pass takes up one that ended to wait for a slot. */
-    boolean begun(int issue) {
+    boolean begun(int issue, boolean urgent) {
         boolean resumed = waiting.remove(issue);
         if (!resumed) {
-            yetToAsk.add(issue);
+            (urgent ? urgentYetToAsk : yetToAsk).add(issue);
         }
         ready.put(issue, false);
         return resumed;
     }
 
-    /** Passes that begin together reach for a slot oldest first, whichever of them GitHub answers sooner. */
+    /** Passes that begin together reach for a slot urgent and then oldest first, whichever of them GitHub answers sooner. */
     boolean take(int issue, Turn.Urgency urgency, BooleanSupplier admitting) {
-        Threads.await(lock, ELDERS_HEAD_START, () -> !yetToAsk.contains(issue) || yetToAsk.lower(issue) == null);
+        Threads.await(
+                lock,
+                ELDERS_HEAD_START,
+                () -> !yetToAsk.contains(issue) || (urgentYetToAsk.isEmpty() && yetToAsk.lower(issue) == null));
         yetToAsk.remove(issue);
+        urgentYetToAsk.remove(issue);
         // A pass that is turned away only because none is admitted goes on as soon as they are.
         ready.put(issue, !admitting.getAsBoolean());
         return admitting.getAsBoolean() && slots.take(issue, urgency, () -> setAside(issue));
@@ -69,6 +74,7 @@ final class SlotWaits {
     /** True when the pass ended for want of a slot, and need wait no longer. */
     boolean ended(int issue, boolean wantsSlot) {
         yetToAsk.remove(issue);
+        urgentYetToAsk.remove(issue);
         if (wantsSlot) {
             waiting.add(issue);
         }

@@ -14,8 +14,8 @@ import orchestrator.engine.Peers;
 import orchestrator.engine.Turn;
 
 /**
- * The caps on running agents and commands. Whoever finds no slot joins a queue and holds no thread: people's input
- * goes first, then the repository that was served longest ago, then its oldest issue.
+ * The caps on running agents and commands. Whoever finds no slot joins a queue and holds no thread: an urgent issue
+ * goes first, then people's input, then the repository that was served longest ago, then its oldest issue.
  */
 public final class Slots {
     private record Waiter(int issue, Turn.Urgency urgency, Runnable wake) {}

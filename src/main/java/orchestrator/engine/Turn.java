@@ -35,6 +35,7 @@ public interface Turn extends Occasion {
 
     /** Who gets a free slot first. */
     enum Urgency {
+        URGENT,
         PEOPLE,
         ORDINARY,
         BASE_REFRESH
