@@ -16,6 +16,7 @@ import orchestrator.review.Reports;
 import orchestrator.review.ReviewState;
 import orchestrator.run.Developer;
 import orchestrator.run.Run;
+import orchestrator.run.Slip;
 import orchestrator.sizegate.SizeGate;
 import orchestrator.state.Change;
 import orchestrator.state.Park;
@@ -140,7 +141,7 @@ public record Delivery(View view, Route route) {
                     .or(() -> new SizeGate(view).refuseIfBypassed(run, builtOn))
                     .or(this::parkIfOvertaken)
                     .orElseGet(() -> route.pushesUnreported() && !run.reported()
-                            ? publish(builtOn)
+                            ? publish(builtOn).then(Slip.of(Reports.NO_REPORT))
                             : new Reports(view)
                                     .save(run.report(), run)
                                     .then(view, next -> on(next).publish(builtOn), this::unreported));

@@ -17,6 +17,7 @@ import orchestrator.reply.OneLiners;
 import orchestrator.reply.ReportReply;
 import orchestrator.run.Developer;
 import orchestrator.run.Run;
+import orchestrator.run.Slip;
 import orchestrator.state.Change;
 import orchestrator.state.Label;
 import orchestrator.state.Markers;
@@ -27,6 +28,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The developer's report: saved before the push, posted after it, and held to its digest from then on. */
 public record Reports(View view) {
+    /** What a developer is told who forgot it. */
+    public static final String NO_REPORT =
+            "Your reply has no report. It must end on one: a line `REPORT: READY`, the report, and a line `REPORT: END`.";
+
     private static final int MAX_TEXT = 57_344;
 
     /** Room that stays free in the pinned comment for the writes that follow a report. */
@@ -39,12 +44,18 @@ public record Reports(View view) {
     public sealed interface Saving {
         record Saved(Change change) implements Saving {}
 
-        record Unusable(String why) implements Saving {}
+        /** Why, for people and for the developer. */
+        record Unusable(String why, String slip) implements Saving {
+            Unusable(String why) {
+                this(why, why);
+            }
+        }
 
         default Step then(View view, Function<View, Step> saved, Function<String, Step> unusable) {
-            return this instanceof Saved report
-                    ? view.after(report.change, saved)
-                    : unusable.apply(((Unusable) this).why);
+            if (this instanceof Unusable refused) {
+                return unusable.apply(refused.why).then(Slip.of(refused.slip));
+            }
+            return view.after(((Saved) this).change, saved);
         }
     }
 
@@ -68,12 +79,13 @@ public record Reports(View view) {
                     : new Saving.Unusable(
                             "The developer says that its report is already on the pull request, but I find no such text there by a trusted author.");
         }
-        return new Saving.Unusable(
-                reply instanceof ReportReply.Malformed malformed
-                        ? "The developer's report is malformed: " + malformed.why() + "."
-                        : Text.paragraphs(
+        return reply instanceof ReportReply.Malformed malformed
+                ? new Saving.Unusable("The developer's report is malformed: " + malformed.why() + ".")
+                : new Saving.Unusable(
+                        Text.paragraphs(
                                 "The developer committed, but gave no report.",
-                                view.quoting().words(run.outcome().reply())));
+                                view.quoting().words(run.outcome().reply())),
+                        NO_REPORT);
     }
 
     /** The developer has answered new comments with an ACK, so its report, and all that rests on it, still holds. */

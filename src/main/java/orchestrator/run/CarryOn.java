@@ -33,7 +33,7 @@ public record CarryOn(View view) {
             return noted.continueNow();
         }
         return switch (cut.cause()) {
-            case STOP -> noted.continueNow();
+            case STOP, SECOND_TRY -> noted.continueNow();
             // Were the limit not on record, the next step would meet it again at once.
             case LIMIT -> view.usageLimit(run.spec().backend()).isPresent() ? noted.continueNow() : noted.retryLater();
             case SIGNAL -> cut.times() < MOST_KILLS ? noted.then(pause(cut.cause())) : parkOnKills(run, cut);
@@ -56,7 +56,10 @@ public record CarryOn(View view) {
         boolean backsOff = cause == CutShort.Cause.OUTAGE || cause == CutShort.Cause.SIGNAL;
         return backsOff && !view.occasion().retryDue() && !new TryNow(view).asked()
                 ? pause(cause)
-                : Step.start(run.launch().carryingOn(run));
+                : Step.start(
+                        cause == CutShort.Cause.SECOND_TRY
+                                ? run.launch()
+                                : run.launch().carryingOn(run));
     }
 
     private static Step pause(CutShort.Cause cause) {

@@ -9,7 +9,6 @@ import orchestrator.engine.Pass;
 import orchestrator.engine.Spool;
 import orchestrator.engine.Step;
 import orchestrator.engine.View;
-import orchestrator.git.Checkout;
 import orchestrator.state.Change;
 import org.slf4j.LoggerFactory;
 
@@ -36,7 +35,7 @@ public record Collected(Change change, Optional<Run> toJudge, Optional<Step> ins
             var change = probe ? Ledger.refunded(run).and(Session.leftBy(run, view)) : counted;
             return new Collected(change, Optional.empty(), Optional.of(new CarryOn(view).after(run, cut.get())));
         }
-        return ofWhole(run, view, counted.and(CutShort.over()));
+        return ofWhole(run, pass, counted.and(CutShort.over()));
     }
 
     /** A run whose result nobody wants has still cost money. */
@@ -48,35 +47,18 @@ public record Collected(Change change, Optional<Run> toJudge, Optional<Step> ins
         return Ledger.chargeSpent().and(Spending.of(pass).plus(run, Runs.costOf(run, pass)));
     }
 
-    private static Collected ofWhole(Run run, View view, Change counted) {
+    private static Collected ofWhole(Run run, Pass pass, Change counted) {
+        var view = pass.view();
         if (!view.wears(run.label()) || !run.leftCheckoutAsItIs(view)) {
             LoggerFactory.getLogger(Collected.class)
                     .info("{}: a finished run is not used, since its label or checkout has moved", view);
             return new Collected(counted, Optional.empty(), Optional.empty());
         }
-        return secondTry(run, view.with(counted), run.checkout(view))
+        return new SecondTry(run, pass, view.with(counted))
+                .unjudged()
                 .map(again -> new Collected(counted, Optional.empty(), Optional.of(again)))
                 .orElseGet(() ->
                         new Collected(counted.and(promptDealtWith(run, view)), Optional.of(run), Optional.empty()));
-    }
-
-    private static Optional<Step> secondTry(Run run, View view, Checkout checkout) {
-        var seat = run.task().seat();
-        if (run.launch().secondTry()
-                || !view.issue().open()
-                || (run.label().published() && view.openPull().isEmpty())) {
-            return Optional.empty();
-        }
-        if (run.ended(Ending.SESSION_LOST) && run.resumed() != null) {
-            return Optional.of(Step.start(run.launch().again(run, null)).with(Session.dropped(seat)));
-        }
-        boolean leftACommandRunning = run.ended(Ending.UNFINISHED_STEPS)
-                && seat == Seat.DEVELOPER
-                && !run.committed()
-                && seat.session(view).isPresent();
-        return leftACommandRunning && checkout.changes().isEmpty()
-                ? Optional.of(Step.start(run.launch().again(run, new Prompts(view).render("unfinished-steps"))))
-                : Optional.empty();
     }
 
     /** What the prompt quoted is read, and the park that it answered is lifted. */

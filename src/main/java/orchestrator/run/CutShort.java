@@ -10,7 +10,7 @@ import orchestrator.state.HasState;
 import orchestrator.state.Key;
 
 /**
- * The issue's last run, if something other than its own work ended it. No stage judges such a run: it is carried on.
+ * The issue's last run, if something other than its own work ended it, or it gets a second try. It is carried on before any stage acts on it.
  *
  * @param times how many runs in a row ended so
  * @param run its number, while it is to be carried on; 0 once the issue has moved on without it
@@ -27,7 +27,9 @@ public record CutShort(Cause cause, int times, Seat seat, int run, String pullHe
         SIGNAL("a signal killed it, as happens when a command uses up the memory"),
         OUTAGE("the model's provider was failing"),
         /** A usage limit, or a CLI that is signed out. */
-        LIMIT("the account could not be used for a while");
+        LIMIT("the account could not be used for a while"),
+        /** It ended by itself, but not as it should have. Its own prompt says how. */
+        SECOND_TRY("");
 
         /** For the agent. */
         final String explanation;

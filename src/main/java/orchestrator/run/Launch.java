@@ -13,9 +13,9 @@ import org.jspecify.annotations.Nullable;
  * @param freshPrompt for a new session, which is also the fallback when the old one is gone
  * @param quoted what the run settles, if it gets as far as reading its prompt
  * @param budgeted whether it counts against the daily retry budget
- * @param secondTry whether it repeats a run that failed for a reason that is worth one more
+ * @param secondTry whether it repeats a run, or mends its slip
  * @param headBefore where the first try began, if that committed: its commits count as this run's
- * @param carriesOn what it takes over from a run that was cut short
+ * @param carriesOn what it takes over from a run that was cut short, or from its first try
  */
 public record Launch(
         Task task,
@@ -42,16 +42,13 @@ public record Launch(
         return new Launch(task, resumePrompt, freshPrompt, quoted, true, secondTry, headBefore, carriesOn);
     }
 
+    /** For a second try whose first has been counted. */
+    Launch offDailyBudget() {
+        return new Launch(task, resumePrompt, freshPrompt, quoted, false, secondTry, headBefore, carriesOn);
+    }
+
     Launch again(Run firstTry, @Nullable String prompt) {
-        return new Launch(
-                task,
-                prompt,
-                freshPrompt,
-                quoted,
-                budgeted,
-                true,
-                firstTry.committed() ? firstTry.headBefore() : null,
-                carriesOn);
+        return following(firstTry, prompt, true);
     }
 
     /** The prompt is given again, since the session may not have got as far as storing it. */
@@ -59,18 +56,23 @@ public record Launch(
         boolean sessionEnded =
                 cut.ended(Ending.OUT_OF_QUOTA) && Descriptor.of(cut.spec()).has(Descriptor.Quirk.QUOTA_ENDS_SESSION);
         var prompt = cut.resumed() == null ? freshPrompt : resumePrompt;
-        // A reviewer's last session may be that of an earlier round, and the decomposer's checkout is made anew.
+        // A reviewer's last session may be that of an earlier round.
         boolean resumable = !sessionEnded && (cut.outcome().session() != null || cut.resumed() != null);
-        boolean commitsStay = cut.committed() && task != Task.DECOMPOSE;
+        return following(cut, resumable ? prompt : null, secondTry);
+    }
+
+    private Launch following(Run earlier, @Nullable String prompt, boolean second) {
+        // The decomposer's checkout is made anew.
+        boolean commitsStay = earlier.committed() && task != Task.DECOMPOSE;
         return new Launch(
                 task,
-                resumable ? prompt : null,
+                prompt,
                 freshPrompt,
                 quoted,
                 budgeted,
-                secondTry,
-                commitsStay ? cut.headBefore() : null,
-                new Earlier(cut.requirements(), cut.builtOn()));
+                second,
+                commitsStay ? earlier.headBefore() : null,
+                new Earlier(earlier.requirements(), earlier.builtOn()));
     }
 
     /** Whether it goes on with another run's work, so that its session is not replaced now. */

@@ -56,6 +56,11 @@ public record Run(
         return new Run(launch, label, number, fingerprint, spec, resumed, requirements, headBefore, builtOn, head, end);
     }
 
+    Run followedBy(Launch next) {
+        return new Run(
+                next, label, number, fingerprint, spec, resumed, requirements, headBefore, builtOn, headAfter, outcome);
+    }
+
     Checkout checkout(View view) {
         return task() == Task.DECOMPOSE ? view.git().scratch() : view.git().checkout();
     }

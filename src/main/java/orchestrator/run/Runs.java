@@ -45,7 +45,7 @@ public final class Runs {
     private final Spool spool;
     private final SpooledRuns spooled;
     private final ToIntFunction<View> reviewRound;
-    private boolean collected;
+    private Collected collected = Collected.NOTHING;
 
     /** A step that may be committed: the one that was decided, with its launch charged, or what stands in its way. */
     public record Admission(Step step, Runnable process, Turn.Slot slot) implements AutoCloseable {
@@ -83,14 +83,13 @@ public final class Runs {
     }
 
     public Collected collect() {
-        var found = spooled.collect();
-        collected = !found.equals(Collected.NOTHING);
-        return found;
+        collected = spooled.collect();
+        return collected;
     }
 
     /** A commit has taken the collected run into the pinned state. */
     public void spent() {
-        if (collected) {
+        if (!collected.equals(Collected.NOTHING)) {
             spooled.spent();
         }
     }
@@ -100,10 +99,13 @@ public final class Runs {
         spooled.setAside();
     }
 
-    /** A step whose launch is turned away is dropped whole. */
+    /** A step whose launch is turned away is dropped whole, as is one about a slip that its agent may yet mend. */
     public Admission admit(View undecided, Step step) {
         if (step.job(Launch.class).isEmpty()) {
-            return Admission.of(step);
+            return Admission.of(collected
+                    .toJudge()
+                    .flatMap(run -> new SecondTry(run, pass, undecided).insteadOf(step))
+                    .orElse(step));
         }
         var launch = step.job(Launch.class).get();
         var view = undecided.after(step);
@@ -291,7 +293,7 @@ public final class Runs {
                 && !prompt.contains(prompts.issue());
         var issue = issueMissed ? prompts.render("parts/undelivered-issue") : "";
         var cutShort = CutShort.of(view)
-                .filter(last -> last.seat() == launch.task().seat())
+                .filter(last -> last.seat() == launch.task().seat() && last.cause() != CutShort.Cause.SECOND_TRY)
                 .map(last -> prompts.render("parts/cut-short", Map.of("why", last.cause().explanation)))
                 .orElse("");
         return Text.cut(

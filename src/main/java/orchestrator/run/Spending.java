@@ -133,9 +133,8 @@ public record Spending(
     private Change remembering(Run run, Cost cost) {
         var usage = run.outcome().usage();
         var session = run.outcome().session();
-        if (session == null
-                || run.task().seat() == Seat.REVIEWER
-                || usage.parts().isEmpty()) {
+        if (session == null || usage.parts().isEmpty()) {
+
             return Change.NONE;
         }
         double total = requireNonNullElse(

@@ -70,7 +70,7 @@ public final class Implementing implements Stage {
         var developer = new Developer(view);
         return OneLiners.ack(run.outcome())
                 .filter(reason -> run.task() == Task.DRIFT)
-                .map(reason -> Step.of(Session.developerAnswered())
+                .map(reason -> Step.of(Session.developerAnswered(), new Reports(view).keptByAck(run))
                         .say(developer.acknowledgement(reason))
                         .continueSoon())
                 .orElseGet(() -> developer

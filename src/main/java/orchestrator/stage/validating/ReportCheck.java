@@ -19,6 +19,7 @@ import orchestrator.review.SamePatch;
 import orchestrator.review.SavedReport;
 import orchestrator.run.Developer;
 import orchestrator.run.Run;
+import orchestrator.run.Slip;
 import orchestrator.run.Task;
 
 /** No reviewer runs until the pull request's patch has an intact report, written for today's requirements. */
@@ -100,7 +101,7 @@ record ReportCheck(View view, Delivery delivery) {
                                                 .publish(run.headAfter())
                                                 .continueSoon(),
                                         delivery::unreported)
-                        : new Developer(view).parkOn(run));
+                        : new Developer(view).parkOn(run).then(Slip.of(Reports.NO_REPORT)));
     }
 
     /** Whether our record of a rewrite is about this head, and nothing but the rewrite is wrong with the report. */

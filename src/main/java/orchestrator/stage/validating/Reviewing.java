@@ -22,6 +22,7 @@ import orchestrator.review.Verdict;
 import orchestrator.run.Developer;
 import orchestrator.run.Launch;
 import orchestrator.run.Run;
+import orchestrator.run.Slip;
 import orchestrator.run.Task;
 import orchestrator.state.Park;
 import orchestrator.text.Text;
@@ -94,7 +95,10 @@ record Reviewing(View view) {
 
     private Step noVerdict(Run run) {
         if (run.spoke() || run.outcome().completed()) {
-            return Step.park(Park.REVIEWER_NO_VERDICT, "The reviewer gave no verdict:\n\n" + run.words(view));
+            return Step.park(Park.REVIEWER_NO_VERDICT, "The reviewer gave no verdict:\n\n" + run.words(view))
+                    .then(
+                            Slip.of(
+                                    "Your reply has no verdict. Its last line must be `VERDICT: APPROVED` or `VERDICT: CHANGES_REQUESTED`, outside any quote or code block. Give your findings and your declaration again above it."));
         }
         return Step.park(Park.REVIEWER_FAILED, run.trouble(view));
     }
@@ -104,11 +108,10 @@ record Reviewing(View view) {
         var evidence = evidence(subject, declaration);
         boolean approved = judgement.kind() == VerdictKind.APPROVED;
         if (approved && evidence.isEmpty()) {
-            return new Approving(view)
-                    .unverified(
-                            declaration instanceof Declaration.Unusable unusable
-                                    ? unusable.why()
-                                    : "its verification is of another commit or older evidence, or cannot be posted");
+            var why = declaration instanceof Declaration.Unusable unusable
+                    ? unusable.why()
+                    : "its verification is of another commit or older evidence, or cannot be posted";
+            return new Approving(view).unverified(why).then(slipOfEvidence(subject, why));
         }
         boolean fresh = declaration instanceof Declaration.Executed;
         var claim = evidence.map(found ->
@@ -131,12 +134,25 @@ record Reviewing(View view) {
                 .map(verdict -> view.after(
                         posted.with(ReviewState.decided(verdict)),
                         next -> approved
-                                ? new Approving(next).approve(verdict, evidence)
+                                ? new Approving(next)
+                                        .approve(verdict, evidence)
+                                        .then(claim.filter(made -> made.passed() && !made.covers())
+                                                .map(
+                                                        made -> slipOfEvidence(
+                                                                subject,
+                                                                "it does not list each required check exactly as the task gave it"))
+                                                .orElse(Step.none()))
                                 : Step.none().continueNow()))
                 .orElseGet(() -> Step.park(
                                 Park.REVIEWER_UNRECORDED,
                                 "The reviewer's verdict does not fit my pinned comment, so nothing was published. Make room in that comment first.")
                         .with(ReviewState.verdictSpent()));
+    }
+
+    private static Step slipOfEvidence(Subject subject, String why) {
+        return Slip.of(
+                "Your review approves, but %s. Declare what you really ran, from `VERIFICATION: RUN %s` to `VERIFICATION: END`, with a `COMMAND:` and an `EXIT:` line for each command, and then give your verdict."
+                        .formatted(why, subject.sha()));
     }
 
     private Optional<Evidence> evidence(Subject subject, Declaration declaration) {
