@@ -2,9 +2,11 @@ package orchestrator.reply;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntFunction;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import orchestrator.text.Json;
@@ -75,6 +77,28 @@ public record Manifest(JsonNode json) {
 
     public boolean umbrella() {
         return json.path("umbrella").booleanValue();
+    }
+
+    /** The same manifest, where each child that only names an existing issue has that issue's title and body. */
+    public Manifest withChildrenFrom(IntFunction<Optional<Slice>> existing) {
+        var filled = json.<JsonNode>deepCopy();
+        for (var child : filled.path("children")) {
+            if (child instanceof ObjectNode named && named.hasNonNull("issue")) {
+                var number = named.get("issue").asText().replaceFirst("^#", "");
+                var slice = Optional.of(number)
+                        .filter(digits -> digits.matches("\\d{1,9}"))
+                        .flatMap(digits -> existing.apply(Integer.parseInt(digits)))
+                        .orElseThrow(() -> new Invalid("#" + Text.head(number, 20) + " is not a child that can stay"));
+                require(
+                        Json.items(filled.path("children"))
+                                        .filter(other -> other.path("issue").equals(named.get("issue")))
+                                        .count()
+                                == 1,
+                        "#" + number + " is listed twice");
+                named.put("title", slice.title()).put("body", slice.body());
+            }
+        }
+        return new Manifest(filled);
     }
 
     /** The children of a split, in order. */

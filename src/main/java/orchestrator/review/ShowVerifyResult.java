@@ -4,7 +4,6 @@ import java.util.Optional;
 import orchestrator.config.Setting;
 import orchestrator.engine.Effect;
 import orchestrator.engine.Pass;
-import orchestrator.engine.PostComment;
 import orchestrator.engine.View;
 import orchestrator.github.Comment;
 import orchestrator.state.Markers;
@@ -65,10 +64,6 @@ public record ShowVerifyResult(int pull, String text) implements Effect {
         } else {
             pass.record(pull, pass.github().comment(pull, body()));
         }
-    }
-
-    PostComment asComment() {
-        return new PostComment(pull, text + "\n\n" + MARKER);
     }
 
     private String body() {

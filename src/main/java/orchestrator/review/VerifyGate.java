@@ -36,7 +36,9 @@ public record VerifyGate(View view) {
                 .map(park -> park.with(PingState.withdrawn()))
                 .orElseGet(() -> Verification.of(result -> result instanceof Verification.Result.Failed failed
                         ? failed(head, failed, fixRound)
-                        : Step.of(VerifyState.passedAs(run)).continueNow())));
+                        : Step.of(VerifyState.passedAs(run))
+                                .then(ShowVerifyResult.passed(view, head))
+                                .continueNow())));
     }
 
     /** New settings call for a new run, except on a head that has already been announced. */
@@ -71,7 +73,7 @@ public record VerifyGate(View view) {
     private Step failed(String head, Verification.Result.Failed failure, Change fixRound) {
         var state = VerifyState.of(view);
         var shown = Step.of(VerifyState.failed(), PingState.withdrawn(), PingState.parkLifted())
-                .then(ShowVerifyResult.failed(view, head, failure.notice()).asComment());
+                .then(ShowVerifyResult.failed(view, head, failure.notice()));
         if (failure.park() != Park.VERIFY_FAILED && failure.park() != Park.VERIFY_TIMEOUT) {
             // The commands or the host are at fault, and not the change.
             return shown.then(park(head, failure, ""));

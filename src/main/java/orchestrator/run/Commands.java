@@ -3,7 +3,6 @@ package orchestrator.run;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.file.Files;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
@@ -60,20 +59,20 @@ record Commands(Pass pass) {
             pass.view().git().open();
             var worktree = pass.worktree();
             var head = new Head(worktree.head(), treeOf(worktree.head()));
-            var transcript = new ArrayList<Ran>();
+
             var failure = setUp(worktree)
                     .map(notice -> new Result.Failed(Park.SETUP_FAILED, notice))
                     .or(() -> changed(worktree, head, "before the verify commands ran"));
             for (var next = commands.iterator(); failure.isEmpty() && next.hasNext(); ) {
                 var ended = run("verify", next.next(), worktree);
-                transcript.add(ended.ran);
+
                 failure = ended.ok()
                         ? changed(
                                 worktree, head, "after " + pass.view().quoting().code(ended.ran.command()))
                         : Optional.of(new Result.Failed(
                                 ended.timedOut ? Park.VERIFY_TIMEOUT : Park.VERIFY_FAILED, describe("verify", ended)));
             }
-            return failure.<Result>map(failed -> failed).orElse(new Result.Passed(transcript));
+            return failure.<Result>map(failed -> failed).orElse(new Result.Passed());
         }
     }
 

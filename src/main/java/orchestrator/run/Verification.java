@@ -1,10 +1,8 @@
 package orchestrator.run;
 
-import java.util.List;
 import java.util.function.Function;
 import orchestrator.engine.Pass;
 import orchestrator.engine.Step;
-import orchestrator.reply.Ran;
 import orchestrator.state.Park;
 
 /**
@@ -15,7 +13,7 @@ import orchestrator.state.Park;
 public record Verification(Function<Result, Step> then) implements Step.Job {
     /** What came of the commands. */
     public sealed interface Result {
-        record Passed(List<Ran> commands) implements Result {}
+        record Passed() implements Result {}
 
         record Failed(Park park, String notice) implements Result {}
     }

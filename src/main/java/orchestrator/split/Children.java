@@ -29,7 +29,8 @@ public record Children(View view, Optional<Ancestry> ancestry, String reuse) {
     public Step create(List<Slice> slices, int existing, IntFunction<String> receipt, boolean late) {
         var created = IntStream.range(existing, slices.size())
                 .mapToObj(index -> Step.of(child(slices.get(index), receipt.apply(index), late)));
-        var seeded = IntStream.range(0, slices.size())
+        // A child that is kept from an earlier plan has its own state, and may be at work.
+        var seeded = IntStream.range(Family.of(view).kept().size(), slices.size())
                 .mapToObj(index -> seed(
                         index,
                         Optional.of(Text.head(scope(slices.get(index)), 4000)).filter(scope -> late)));

@@ -5,7 +5,10 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import orchestrator.engine.View;
 import orchestrator.github.Issue;
@@ -22,6 +25,7 @@ import orchestrator.state.Key;
  * @param expected how many children the split is to have, once it has begun
  * @param umbrella whether the issue has no work of its own
  * @param attempt tells this split's receipts from an earlier one's
+ * @param kept the children that an earlier plan made
  * @param resolved whether an umbrella has said that its children are all done
  * @param manifestError why the decomposer's last manifest was refused
  */
@@ -31,6 +35,7 @@ public record Family(
         Optional<Integer> expected,
         boolean umbrella,
         Optional<String> attempt,
+        List<Integer> kept,
         boolean resolved,
         Optional<String> manifestError) {
     private static final Key<List<Integer>> CHILDREN = Key.list("children", Integer.class);
@@ -38,6 +43,8 @@ public record Family(
     private static final Key<Integer> EXPECTED = Key.of("expected_children_count", Integer.class);
     private static final Key<Boolean> UMBRELLA = Key.of("umbrella", Boolean.class);
     private static final Key<String> ATTEMPT = Key.of("split_attempt", String.class);
+    private static final Key<List<Integer>> KEPT =
+            Key.list("split_kept_children", Integer.class).removable();
     private static final Key<Instant> RESOLVED_AT = Key.time("umbrella_resolved_at");
     private static final Key<String> MANIFEST_ERROR =
             Key.of("decomposer_manifest_error", String.class).removable();
@@ -50,6 +57,7 @@ public record Family(
                 state.get(EXPECTED),
                 state.is(UMBRELLA),
                 state.get(ATTEMPT),
+                state.list(KEPT),
                 state.has(RESOLVED_AT),
                 state.get(MANIFEST_ERROR));
     }
@@ -67,6 +75,14 @@ public record Family(
         return order.map(graph -> graph.get(index)).orElse(List.of());
     }
 
+    /** The same by issue numbers. */
+    public Set<Integer> needed(int child) {
+        return needs(children.indexOf(child)).stream()
+                .filter(index -> index >= 0 && index < children.size())
+                .map(children::get)
+                .collect(Collectors.toCollection(TreeSet::new));
+    }
+
     /** The children in slice order, read afresh and side by side. One that was deleted is empty. */
     public List<Optional<Issue>> read(View view) {
         return children.stream()
@@ -79,6 +95,10 @@ public record Family(
 
     public static Change begun(Optional<String> attempt, boolean umbrella, List<Integer> children) {
         return Change.all(ATTEMPT.put(attempt), UMBRELLA.set(umbrella), CHILDREN.set(children));
+    }
+
+    public static Change keeping(List<Integer> children) {
+        return KEPT.set(children).onlyIf(!children.isEmpty());
     }
 
     public static Change withChild(int child) {
@@ -102,7 +122,7 @@ public record Family(
         return Change.all(
                 CHILDREN.set(List.of()),
                 ORDER.set(Map.of()),
-                Change.clear(EXPECTED, ATTEMPT, UMBRELLA, RESOLVED_AT, MANIFEST_ERROR));
+                Change.clear(EXPECTED, ATTEMPT, KEPT, UMBRELLA, RESOLVED_AT, MANIFEST_ERROR));
     }
 
     static Change planned(List<Slice> slices) {

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -72,6 +73,10 @@ public final class World implements AutoCloseable {
     /** Answers a run, or returns null to have it behave well. */
     public volatile Function<AgentRun, ScriptedAgents.Reply> script = run -> null;
 
+    /** An agent that is told of a slip only says the same again, and that turn is not among the runs. */
+    public volatile boolean slipsAreRepeated;
+
+    private final Map<Integer, ScriptedAgents.Reply> lastReplies = new ConcurrentHashMap<>();
     private final ScriptedAgents agents;
     private final Semaphore changes = new Semaphore(0);
     private volatile Daemon daemon;
@@ -371,6 +376,9 @@ public final class World implements AutoCloseable {
 
     private ScriptedAgents.Reply answer(ScriptedAgents.Call call) {
         int number = Integer.parseInt(call.directory().toString().replaceFirst(".*-", ""));
+        if (slipsAreRepeated && call.prompt().contains("could not use your last turn")) {
+            return lastReplies.get(number).after("true");
+        }
         var role = call.option("--model", "-m").orElse("");
         var stage = stage(repo.issue(number));
         AgentRun run;
@@ -387,6 +395,8 @@ public final class World implements AutoCloseable {
             runs.add(run);
         }
         changes.release();
-        return Objects.requireNonNullElseGet(script.apply(run), run::behave);
+        var reply = Objects.requireNonNullElseGet(script.apply(run), run::behave);
+        lastReplies.put(number, reply);
+        return reply;
     }
 }

@@ -28,6 +28,7 @@ import orchestrator.run.Launch;
 import orchestrator.run.Prompts;
 import orchestrator.run.Run;
 import orchestrator.run.Session;
+import orchestrator.run.Slip;
 import orchestrator.run.Task;
 import orchestrator.sizegate.SizeGate;
 import orchestrator.stage.Stage;
@@ -71,7 +72,12 @@ public final class Documenting implements Stage {
                 .or(() -> hasDocs
                         ? Optional.of(publish(view, head))
                         : noChange.map(reason -> unchanged(view, head, reason)))
-                .orElseGet(() -> developer.parkOn(run));
+                .orElseGet(
+                        () -> developer
+                                .parkOn(run)
+                                .then(
+                                        Slip.of(
+                                                "You made no commit, and your reply does not end on the line `DOCS: NO_CHANGE`. It needs one or the other, or else a question.")));
     }
 
     /** What an unfinished docs run left in the checkout describes the old requirements, so it goes. */

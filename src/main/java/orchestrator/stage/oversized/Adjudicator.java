@@ -22,6 +22,7 @@ import orchestrator.run.Launch;
 import orchestrator.run.Ledger;
 import orchestrator.run.Prompts;
 import orchestrator.run.Run;
+import orchestrator.run.Slip;
 import orchestrator.run.Task;
 import orchestrator.sizegate.Cycle;
 import orchestrator.sizegate.GateEvents;
@@ -92,11 +93,12 @@ record Adjudicator(View view, Cycle cycle) {
                         parse(view.quoting().secrets().redact(run.outcome().reply())));
             } catch (Manifest.Invalid e) {
                 return Step.park(
-                        Park.LATE_MANIFEST_INVALID,
-                        run.spoke()
-                                ? "The adjudicator's manifest is invalid:\n\n"
-                                        + view.quoting().words(e.why())
-                                : e.why());
+                                Park.LATE_MANIFEST_INVALID,
+                                run.spoke()
+                                        ? "The adjudicator's manifest is invalid:\n\n"
+                                                + view.quoting().words(e.why())
+                                        : e.why())
+                        .then(Slip.of("Your manifest is invalid: " + e.why()));
             }
         });
     }

@@ -20,6 +20,7 @@ import orchestrator.reply.Manifest;
 import orchestrator.run.Launch;
 import orchestrator.run.Prompts;
 import orchestrator.run.Run;
+import orchestrator.run.Slip;
 import orchestrator.run.Task;
 import orchestrator.split.Family;
 import orchestrator.stage.Stage;
@@ -66,11 +67,15 @@ public final class Decomposing implements Stage {
         var changes = scratch.exists() ? scratch.changes() : List.<String>of();
         if (!run.ended(Ending.TIMED_OUT) && (run.committed() || !changes.isEmpty())) {
             return Step.park(
-                    Park.DECOMPOSER_DIRTY,
-                    Text.paragraphs(
-                            "The decomposer must only read, but it " + (run.committed() ? "committed" : "changed files")
-                                    + ". I ignored its answer and kept its worktree for you to inspect, until its next run.",
-                            view.quoting().paths(changes)));
+                            Park.DECOMPOSER_DIRTY,
+                            Text.paragraphs(
+                                    "The decomposer must only read, but it "
+                                            + (run.committed() ? "committed" : "changed files")
+                                            + ". I ignored its answer and kept its worktree for you to inspect, until its next run.",
+                                    view.quoting().paths(changes)))
+                    .then(
+                            Slip.of(
+                                    "You must only read, but you changed the checkout. That has been undone. Give your answer again, and change nothing."));
         }
         return Step.of(new RemoveCheckout(RemoveCheckout.What.SCRATCH)).then(judge(run, view));
     }
@@ -85,11 +90,16 @@ public final class Decomposing implements Stage {
         try {
             return Manifest.in(run.outcome().reply(), "orchestrator-manifest")
                     .map(manifest -> decided(view, run, manifest).with(Family.manifestRefused(Optional.empty())))
-                    .orElseGet(() -> Step.park(
-                            Park.DECOMPOSER_QUESTION,
-                            "The decomposer needs your input:\n\n"
-                                    + view.quoting().words(run.outcome().reply()),
-                            "Reply here to answer."));
+                    .orElseGet(
+                            () -> Step.park(
+                                            Park.DECOMPOSER_QUESTION,
+                                            "The decomposer needs your input:\n\n"
+                                                    + view.quoting()
+                                                            .words(run.outcome().reply()),
+                                            "Reply here to answer.")
+                                    .then(
+                                            Slip.of(
+                                                    "Your reply has no block fenced as `orchestrator-manifest`, and asks no question. It must end on one or the other.")));
         } catch (Manifest.Invalid e) {
 
             return Step.park(
@@ -97,11 +107,15 @@ public final class Decomposing implements Stage {
                             "The decomposer's manifest is invalid, so I created nothing:\n\n"
                                     + view.quoting().words(e.why()),
                             "Reply `/orchestrator continue` to have it try again, or reply with guidance.")
-                    .with(Family.manifestRefused(Optional.of(Text.head(e.why(), 300))));
+                    .with(Family.manifestRefused(Optional.of(Text.head(e.why(), 300))))
+                    .then(Slip.of("Your manifest is invalid: " + e.why()));
         }
     }
 
     private static Step decided(View view, Run run, Manifest manifest) {
+        if (!view.wears(Label.DECOMPOSING)) {
+            return new Rethinking(view).decided(run, manifest, next -> single(next, manifest, true));
+        }
         Manifest.require(
                 Set.of("single", "split").contains(manifest.decision()), "decision must be 'single' or 'split'");
 
@@ -110,6 +124,10 @@ public final class Decomposing implements Stage {
             // Children of requirements that changed during the run would be orphans at once.
             return unedited ? new Splitting(view).begin(manifest) : Step.none().continueSoon();
         }
+        return single(view, manifest, unedited);
+    }
+
+    private static Step single(View view, Manifest manifest, boolean unedited) {
         var said = Step.of(Milestone.DECOMPOSED.at(view.now()))
                 .then(Journal.planned(
                         view, "The planner found that it fits in one pull request.", groundwork(view, manifest)));

@@ -64,6 +64,10 @@ record Lineage(View view) {
     /** Why a recorded child may not be released. */
     Optional<String> doubtOnRelease(View child) {
         var seed = Descent.of(child);
+        if (Family.of(view).kept().contains(child.number())) {
+            // Its receipt and its lineage are those of the split that made it.
+            return unless(seed.isFrom(view.number()), child, "has lost what its split pinned on it");
+        }
         boolean whole = Descent.parentOnRecord(child)
                 && seed.ancestryOnRecord() == inheritance().isPresent()
                 && seed.ancestry().map(Ancestry::snapshotRef).stream()

@@ -18,11 +18,10 @@ import orchestrator.split.Family;
 import orchestrator.state.Label;
 import orchestrator.text.Text;
 
-/** An edit before any implementation throws the plan away. */
+/** An edit before any implementation throws the plan away, unless that is a finished split, which is for {@link Rethinking}. */
 final class Replanning {
     /** A reply counts as an edit, so this ends any park of a parent. */
-    static final String WAY_OUT =
-            "Reply here with what should happen instead, and I will drop any children and size this issue up again.";
+    static final String WAY_OUT = "Reply here with what should happen instead, and I will plan this issue again.";
 
     private Replanning() {}
 

@@ -8,6 +8,7 @@ import orchestrator.engine.Step;
 import orchestrator.engine.View;
 import orchestrator.github.Issue;
 import orchestrator.reply.Manifest;
+import orchestrator.reply.Slice;
 import orchestrator.sizegate.Snapshots;
 import orchestrator.split.Children;
 import orchestrator.split.Family;
@@ -25,27 +26,34 @@ record Splitting(View view) {
     private static final int MAX_RATIONALE = 4000;
 
     Step begin(Manifest manifest) {
+        var plan = new NewPlan(List.of(), manifest.slices());
+        return refusal(plan.added()).orElseGet(() -> begin(manifest, plan));
+    }
 
-        var slices = manifest.slices();
+    /** The park for slices that may not become children. */
+    Optional<Step> refusal(List<Slice> slices) {
         var lineage = new Lineage(view);
         var doubt = lineage.doubt()
                 .or(() -> slices.stream()
                         .flatMap(slice -> lineage.doubt(slice).stream())
                         .findFirst());
-        if (doubt.isPresent()) {
-            return Step.park(
-                    Park.LINEAGE_UNPROVED,
-                    "The decomposer wants to split this issue, but " + doubt.get() + ". I created nothing.");
-        }
+        return doubt.map(why -> Step.park(
+                Park.LINEAGE_UNPROVED,
+                "The decomposer wants to split this issue, but " + why + ". I created nothing."));
+    }
+
+    Step begin(Manifest manifest, NewPlan plan) {
         var begun = Milestone.DECOMPOSED
                 .at(view.now())
-                .and(Family.begun(Optional.of(Digest.random(16)), manifest.umbrella(), List.of()));
+                .and(Family.begun(Optional.of(Digest.random(16)), manifest.umbrella(), plan.kept()))
+                .and(Family.keeping(plan.kept()));
         return view.after(
                 begun,
-                next -> children()
+                next -> new Splitting(next)
+                        .children()
                         .create(
-                                slices,
-                                0,
+                                plan.slices(),
+                                plan.kept().size(),
                                 index -> new Lineage(next)
                                         .receipt(index)
                                         .orElseThrow()
@@ -78,6 +86,7 @@ record Splitting(View view) {
         var doubt = lineage.doubt()
                 .or(() -> family.read(view).stream()
                         .flatMap(Optional::stream)
+                        .filter(child -> !family.kept().contains(child.number()))
                         .flatMap(child -> lineage.doubtOnSeeding(view.other(child.number())).stream())
                         .findFirst());
         if (doubt.isPresent()) {
@@ -86,7 +95,7 @@ record Splitting(View view) {
                     "I can't finish splitting this issue, because " + doubt.get() + ".",
                     Replanning.WAY_OUT);
         }
-        return Step.of(IntStream.range(0, family.children().size())
+        return Step.of(IntStream.range(family.kept().size(), family.children().size())
                         .mapToObj(index -> children().seed(index, Optional.empty())))
                 .then(finish(""));
     }

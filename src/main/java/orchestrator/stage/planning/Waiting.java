@@ -11,6 +11,7 @@ import orchestrator.engine.Step;
 import orchestrator.engine.View;
 import orchestrator.github.Issue;
 import orchestrator.github.PullRequest;
+import orchestrator.run.Run;
 import orchestrator.run.Spending;
 import orchestrator.sizegate.Cycle;
 import orchestrator.sizegate.GateState;
@@ -43,8 +44,17 @@ public final class Waiting implements Stage {
 
     @Override
     public Step next(View view) {
-        return Replanning.onDrift(view)
-                .orElseGet(() -> Family.of(view).children().isEmpty() ? childless(view) : walk(view));
+        var family = Family.of(view);
+        if (family.children().isEmpty()) {
+            return Replanning.onDrift(view).orElseGet(() -> childless(view));
+        }
+        return (family.shortOfChildren() ? Replanning.onDrift(view) : new Rethinking(view).ifAsked())
+                .orElseGet(() -> walk(view));
+    }
+
+    @Override
+    public Step after(Run run, View view) {
+        return new Decomposing().after(run, view);
     }
 
     /** Whether a child, or an issue above it, still waits for a sibling. An edit takes a child out of blocked early. */
@@ -130,12 +140,13 @@ public final class Waiting implements Stage {
                     "Restore it from its edit history, and I will carry on. " + Replanning.WAY_OUT);
         }
 
+        var goingOn = Step.of(Parking.lifted().onlyIf(!Rethinking.plannerWaits(view)));
         if (!due.isEmpty() && waitsForSiblings(view)) {
-            return Step.of(Parking.lifted()).waitingFor("an issue that it depends on");
+            return goingOn.waitingFor("an issue that it depends on");
         }
         return due.stream()
                 .map(child -> Step.none().then(new ReleaseChild(child.number())))
-                .reduce(Step.of(Parking.lifted()), Step::then)
+                .reduce(goingOn, Step::then)
                 .waitingFor("its children");
     }
 

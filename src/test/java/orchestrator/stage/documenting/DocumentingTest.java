@@ -89,6 +89,7 @@ class DocumentingTest {
     @Test
     void anEditThrowsUnfinishedDocsAwayAndGoesBackToReviewWithNoRun() {
         try (var w = new World()) {
+            w.slipsAreRepeated = true;
             var issue = approved(w);
             answer(w, DOCUMENTED.after(DOCUMENTED.shell() + " && echo loose > loose.md"));
             w.tick();
@@ -157,6 +158,7 @@ class DocumentingTest {
     @Test
     void anUnwindThatCannotFetchSaysSoOnceAndFinishesLaterWithNoDocsPushed() {
         try (var w = new World()) {
+            w.slipsAreRepeated = true;
             var issue = approved(w);
             checkout(w, issue).run("commit", "--allow-empty", "-m", "docs: of the old widget");
             var theirs = w.repo.commit(w.pull(issue).branch, Map.of("human.txt", "mine\n"), "fix: by hand");

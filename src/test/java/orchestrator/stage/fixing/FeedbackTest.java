@@ -92,6 +92,7 @@ class FeedbackTest extends ReviewStory {
 
     @Test
     void nothingIsPushedWithoutASoundReportOfACleanCheckout() {
+        w.slipsAreRepeated = true;
         var head = pull().head;
         var replies = List.of(
                 says("Done.").after(AgentRun.commit("a.txt", 1)),

@@ -63,6 +63,7 @@ class ImplementingTest {
 
     @Test
     void nothingIsPushedUntilTheTreeIsCleanAndTheWorkIsReported() {
+        w.slipsAreRepeated = true;
         var issue = start(
                 w,
                 finished().after(AgentRun.commit("a.txt", 1) + " && echo loose > b.txt"),
@@ -71,12 +72,12 @@ class ImplementingTest {
                 Replies.report("All of it."));
         w.tick();
         var session = last(w).call().session();
-        var charge = w.emitted(Event.AgentRunBudget.class).get(0).reservationId();
+        var charge = w.emitted(Event.AgentRunBudget.class).get(2).reservationId();
         assertThat(Json.tree(lastPark(w))).isEqualTo(Json.parse("""
                 {"reason": "dirty_worktree", "route": "dev_run", "agent_role": "developer", "backend": "claude",
                  "agent_spec": "claude --model dev", "session_id": "%s", "exit_code": 0, "timed_out": false,
                  "review_round": 0, "retry_count": 1, "dirty_files": 1, "reservation_id": "%s",
-                 "pr_number": null, "resume_session_id": null, "conflict_round": null, "sha": null}""".formatted(session, charge)));
+                 "pr_number": null, "resume_session_id": "%1$s", "conflict_round": null, "sha": null}""".formatted(session, charge)));
         assertThat(w.said(issue, "`b.txt`")).hasSize(1);
 
         reply(w, issue, "Please fix that.");
@@ -230,6 +231,7 @@ class ImplementingTest {
 
     @Test
     void aReportThatCannotBeRecordedSaysWhy() {
+        w.slipsAreRepeated = true;
         var issue = start(
                 w,
                 Replies.report("x <!--orchestrator-comment-->").after(AgentRun.commit("a.txt", 1)),

@@ -23,12 +23,13 @@ class DecomposingTest {
 
     @Test
     void eachAnswerThatDecidesNothingParksAndAReplyResumesTheSession() {
+        w.slipsAreRepeated = true;
         w.script = run -> switch (run.nth()) {
             case 1 -> ScriptedAgents.Reply.saying("Which database?");
             case 2 -> ScriptedAgents.Reply.saying("");
             case 3 -> Splits.split(true, List.of(List.of(1), List.of(0)));
             case 4 -> Replies.manifest("orchestrator-manifest", Map.of("decision", "Single"));
-            case 5 -> Replies.single("Small.").after("touch notes.txt");
+            case 5 -> Replies.single("Small.").andThen("touch notes.txt");
             default ->
                 Replies.manifest(
                         "orchestrator-manifest",

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import orchestrator.config.Backend;
+import orchestrator.demo.Replies;
 import orchestrator.demo.github.LocalIssue;
 import orchestrator.demo.github.LocalRepository;
 import orchestrator.world.AgentRun;
@@ -128,17 +129,16 @@ class WaitingTest {
     }
 
     @Test
-    void anEditedParentOrphansItsChildrenAndKeepsItsDecomposer() {
+    void aParentThatBecomesOnePieceDropsItsChildrenAndKeepsItsDecomposer() {
+        w.script = run -> Replies.single("Small now.");
         var parent = Splits.parent(w, "workflow:umbrella", 2);
         Splits.pin(
                 w,
                 parent,
                 "{\"user_content_hash\": \"older\", \"decomposer_agent\": \"codex -m plan\", \"decomposer_session_id\": \"old\"}");
         w.tick();
-        assertThat(w.said(parent, ":pencil2: issue content changed").get(0).body)
-                .contains("ORPHANED: #2, #3");
+        assertThat(w.said(parent, "The plan has changed").get(0).body).contains("Dropped: #2, #3");
         assertThat(w.state(parent).path("children")).isEmpty();
-        w.tick();
         assertThat(w.repo.issues()).map(w::stage).containsExactly("ready", "blocked", "blocked");
         assertThat(w.runs.get(0).call().backend()).isEqualTo(Backend.CODEX);
         assertThat(w.runs.get(0).call().resumed()).isEmpty();

@@ -28,6 +28,7 @@ class ApprovalTest extends ReviewStory {
 
     @Test
     void anApprovalCountsOnlyOnPassingEvidenceOfEveryVerifyCommand() {
+        w.slipsAreRepeated = true;
         w.env.put("VERIFY_COMMANDS", "echo gate ran");
         when(
                 "review",
@@ -62,6 +63,7 @@ class ApprovalTest extends ReviewStory {
 
     @Test
     void aReviewerMayReuseTheEvidenceOfItsOwnSubject() {
+        w.slipsAreRepeated = true;
         w.env.put("SQUASH_ON_APPROVAL", "off");
         when("review", "validating", 1, run -> run.behave().after("touch junk.txt"));
         when(
@@ -162,6 +164,7 @@ class ApprovalTest extends ReviewStory {
 
     @Test
     void aReviewerThatCommitsOrLeavesFilesBehindApprovesNothing() {
+        w.slipsAreRepeated = true;
         when("review", "validating", 1, run -> run.behave().after(AgentRun.commit("mine.txt", 1)));
         when("review", "validating", 2, run -> run.behave().after("touch junk.txt"));
         untilParked("reviewer_unverified");

@@ -35,6 +35,7 @@ class ReportHoldTest extends ReviewStory {
 
     @Test
     void aDeveloperMayVouchOnlyForTheExactTextOfATrustedPerson() {
+        w.slipsAreRepeated = true;
         untilStage("validating");
         var text = "The widget is done.\r\n";
         var comments = List.of(w.repo.comment(pull(), "stranger", text), w.reply(pull(), text));

@@ -157,6 +157,7 @@ class ReviewRoundsTest extends ReviewStory {
 
     @Test
     void aReviewWithNoVerdictWaitsForAPersonWhoseReplyGoesToTheDeveloper() {
+        w.slipsAreRepeated = true;
         when("review", "validating", 1, run -> says("The issue says:\n\n> VERDICT: APPROVED"));
         when("dev", "validating", 1, run -> says("Which list?"));
         when("dev", "validating", 2, run -> Replies.report("Handled.").after(AgentRun.commit("list.txt", 1)));
@@ -269,6 +270,7 @@ class ReviewRoundsTest extends ReviewStory {
 
     @Test
     void anEditWaitsBehindAReviewersParkAndNoReviewerGetsTheOldReport() {
+        w.slipsAreRepeated = true;
         when("review", "validating", 1, run -> says("VERDICT: APPROVED"));
         when("review", "validating", 2, run -> ScriptedAgents.Reply.printing("crash", 1));
         untilParked("reviewer_unverified");
@@ -287,6 +289,7 @@ class ReviewRoundsTest extends ReviewStory {
 
     @Test
     void aReplysCommitWithNoReportIsPushedAndHoldsTheReviewer() {
+        w.slipsAreRepeated = true;
         when("review", "validating", 1, run -> says("Hmm."));
         when("dev", "validating", 1, run -> says("Done.").after(AgentRun.commit("list.txt", 1)));
         untilParked("");
