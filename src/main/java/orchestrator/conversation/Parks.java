@@ -59,7 +59,7 @@ public record Parks(View view) {
             // Words stay unread, so that the stage finds them and takes them to its agent.
             return view.after(liftedBy(input).and(conversation.forTheDeveloper(input)), stage);
         }
-        return lift == Park.Lift.RETRY && !Parking.of(view).needsSignIn() ? retry(stage) : Step.none();
+        return lift == Park.Lift.RETRY ? retry(stage) : Step.none();
     }
 
     /** Lifts the park, and marks as read the commands that asked for that. */

@@ -10,17 +10,12 @@ import orchestrator.state.Park;
 import orchestrator.state.PinnedState;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Whether an issue is parked, and why.
- *
- * @param needsSignIn a retry is useless until a person has signed the agent's CLI in
- */
-public record Parking(Optional<Park> park, boolean needsSignIn) {
+/** Whether an issue is parked, and why. */
+public record Parking(Optional<Park> park) {
     private static final Key<Boolean> AWAITING_HUMAN = Key.of("awaiting_human", Boolean.class);
     private static final Key<String> REASON = Key.of("park_reason", String.class);
     private static final Key<Park> CAUSE = Key.of("park_cause", Park.class).removable();
-    private static final Key<Boolean> NEEDS_SIGN_IN =
-            Key.of("agent_needs_sign_in", Boolean.class).removable();
+
     private static final Key<Stored> DISPLACED =
             Key.of("agent_run_limit_displaced", Stored.class).removable();
     private static final Key<Stored> BEFORE_BASE_CHANGED =
@@ -50,11 +45,9 @@ public record Parking(Optional<Park> park, boolean needsSignIn) {
 
     public static Parking of(HasState holder) {
         var state = holder.state();
-        return new Parking(
-                Optional.of(state.get(REASON).orElse(""))
-                        .filter(reason -> state.is(AWAITING_HUMAN))
-                        .map(Park::pinnedAs),
-                state.is(NEEDS_SIGN_IN));
+        return new Parking(Optional.of(state.get(REASON).orElse(""))
+                .filter(reason -> state.is(AWAITING_HUMAN))
+                .map(Park::pinnedAs));
     }
 
     /**
@@ -124,9 +117,5 @@ public record Parking(Optional<Park> park, boolean needsSignIn) {
     /** A change of base can displace a spent budget, which has displaced another park. */
     private static Key<Stored> shelf(Park park) {
         return park == Park.BASE_CHANGED ? BEFORE_BASE_CHANGED : DISPLACED;
-    }
-
-    public static Change signInNeeded(boolean needed) {
-        return needed ? NEEDS_SIGN_IN.set(true) : NEEDS_SIGN_IN.clear();
     }
 }

@@ -40,8 +40,7 @@ final class ParkWords {
         var parking = Parking.of(holder);
         return parking.park()
                 .map(pinned -> Parking.cause(holder)
-                        .map(park ->
-                                parking.needsSignIn() && park.lift() == Park.Lift.RETRY ? signedOut(park) : of(park))
+                        .map(ParkWords::of)
                         .orElse(Wait.forPerson("an answer", "My last comment says why I stopped. Reply to it.")));
     }
 
@@ -58,15 +57,6 @@ final class ParkWords {
                                 Park.CHECKS_PENDING,
                                 Park.DISCUSSION_PLAN_PUBLISHED)
                         .contains(park));
-    }
-
-    private static Wait signedOut(Park park) {
-        return new Wait(
-                park.eventReason(),
-                "The agent's program is signed out on the daemon's host.",
-                true,
-                "Sign it in, then reply " + CONTINUE + ".",
-                false);
     }
 
     /** The command that ends the park, if one does. */
