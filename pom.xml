@@ -48,12 +48,11 @@
       <artifactId>github-api</artifactId>
       <version>1.330</version>
     </dependency>
-    <!-- github-api signs an App's requests with these three. -->
+    <!-- An App's requests are signed with these three. -->
     <dependency>
       <groupId>io.jsonwebtoken</groupId>
       <artifactId>jjwt-api</artifactId>
       <version>${jjwt.version}</version>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>io.jsonwebtoken</groupId>

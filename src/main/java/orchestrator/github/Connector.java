@@ -144,7 +144,7 @@ public final class Connector implements GitHubConnector {
     }
 
     Answer get(URI uri) {
-        return send("GET", uri, NO_BODY, moved -> true);
+        return send("GET", uri, NO_BODY, moved -> true, Abridgement.NONE);
     }
 
     /**
@@ -152,13 +152,14 @@ public final class Connector implements GitHubConnector {
      *
      * @param follow whether a redirect leads to the same thing; otherwise that thing is gone
      */
-    Answer send(String method, URI uri, byte[] body, Predicate<URI> follow) {
-        return signed(value -> send(value, method, uri, body, follow));
+    Answer send(String method, URI uri, byte[] body, Predicate<URI> follow, Abridgement kept) {
+        return signed(value -> send(value, method, uri, body, follow, kept));
     }
 
     /** The telling part of a job's log, which the API hands on to another host, which never sees our token. */
     String download(URI uri) {
-        var response = signed(value -> exchange(value, "GET", uri, NO_BODY, Optional.empty()));
+        var response =
+                signed(value -> exchange(value, request("GET", uri, NO_BODY), Optional.empty(), Abridgement.NONE));
         return location(response)
                 .map(http::jobLog)
                 .orElseGet(() -> response.statusCode() == 200 ? JobLog.excerpt(response.body()) : "");
@@ -167,7 +168,8 @@ public final class Connector implements GitHubConnector {
     /** An answer with its texts in HTML too. It is not cached, since the signed addresses in it soon expire. */
     JsonNode rendered(URI uri) {
         var request = request("GET", uri, NO_BODY).setHeader("Accept", "application/vnd.github.full+json");
-        return checked("GET", uri, signed(value -> exchange(value, request.copy(), Optional.empty())));
+        return checked(
+                "GET", uri, signed(value -> exchange(value, request.copy(), Optional.empty(), Abridgement.NONE)));
     }
 
     /** A request that carries no token. */
@@ -182,8 +184,12 @@ public final class Connector implements GitHubConnector {
         if (!isApi(uri)) {
             throw new Unavailable("GitHub pointed to another host: " + uri.getHost());
         }
-        var answer =
-                send(request.method(), uri, request.hasBody() ? request.body().readAllBytes() : NO_BODY, moved -> true);
+        var answer = send(
+                request.method(),
+                uri,
+                request.hasBody() ? request.body().readAllBytes() : NO_BODY,
+                moved -> true,
+                Abridgement.of(request.method(), uri, Abridgement.NONE));
         return new GitHubConnectorResponse(
                 request,
                 answer.status,
@@ -240,7 +246,7 @@ public final class Connector implements GitHubConnector {
 
     private Author whoHas(String value) {
         try {
-            var user = send(value, "GET", URI.create(api + "/user"), NO_BODY, moved -> true)
+            var user = send(value, "GET", URI.create(api + "/user"), NO_BODY, moved -> true, Abridgement.NONE)
                     .json();
             return new Author(
                     user.required("login").asText(), false, user.path("id").asLong());
@@ -254,17 +260,17 @@ public final class Connector implements GitHubConnector {
     /** An app's installation token may not read /user, but GraphQL names its account. */
     private Optional<Author> appBehind(String value) {
         var query = "{\"query\":\"{viewer{login}}\"}".getBytes(UTF_8);
-        return Rest.unlessRefused(() -> send(value, "POST", graphql(), query, moved -> false))
+        return Rest.unlessRefused(() -> send(value, "POST", graphql(), query, moved -> false, Abridgement.NONE))
                 .map(answer -> Json.text(answer.json().path("data").path("viewer"), "login"))
                 .filter(login -> !login.isEmpty())
                 .map(login -> new Author(login.replace("[bot]", "") + "[bot]", true));
     }
 
-    private Answer send(String value, String method, URI first, byte[] body, Predicate<URI> follow) {
+    private Answer send(String value, String method, URI first, byte[] body, Predicate<URI> follow, Abridgement kept) {
         var uri = first;
         for (int hops = 0; ; hops++) {
-            var cached = method.equals("GET") ? cache.get(uri) : Optional.<CachedAnswer>empty();
-            var response = exchange(value, method, uri, body, cached);
+            var cached = method.equals("GET") ? cache.get(kept.key(uri)) : Optional.<CachedAnswer>empty();
+            var response = exchange(value, request(method, uri, body), cached, kept);
             int status = response.statusCode();
             if (status == 304 && cached.isPresent()) {
                 var link = response.headers()
@@ -278,7 +284,7 @@ public final class Connector implements GitHubConnector {
             }
             // Clients turn a write into a GET on 301, so only 307 and 308 say that it may be sent on.
             if (moved.isEmpty() || hops == MAX_REDIRECTS || !(status == 307 || status == 308 || method.equals("GET"))) {
-                return answer(method, uri, response);
+                return answer(method, uri, response, kept);
             }
             uri = moved.get();
         }
@@ -301,11 +307,7 @@ public final class Connector implements GitHubConnector {
     }
 
     private HttpResponse<byte[]> exchange(
-            String value, String method, URI uri, byte[] body, Optional<CachedAnswer> cached) {
-        return exchange(value, request(method, uri, body), cached);
-    }
-
-    private HttpResponse<byte[]> exchange(String value, HttpRequest.Builder request, Optional<CachedAnswer> cached) {
+            String value, HttpRequest.Builder request, Optional<CachedAnswer> cached, Abridgement kept) {
         if (!value.isEmpty()) {
             request.header("Authorization", "Bearer " + value);
         }
@@ -315,7 +317,7 @@ public final class Connector implements GitHubConnector {
         var method = built.method();
         var response = pacingOf(token.rateLimitKey(value))
                 .sharedWith(others, spender(value))
-                .send(method, method.equals("GET") ? () -> {} : others::beforeWrite, () -> http.send(built));
+                .send(method, method.equals("GET") ? () -> {} : others::beforeWrite, () -> http.send(built, kept));
         if (response.statusCode() == 401) {
             throw new Unauthorized(said(method, built.uri(), 401, Json.parse(response.body())));
         }
@@ -342,11 +344,11 @@ public final class Connector implements GitHubConnector {
         }
     }
 
-    private Answer answer(String method, URI uri, HttpResponse<byte[]> response) {
+    private Answer answer(String method, URI uri, HttpResponse<byte[]> response, Abridgement kept) {
         var json = checked(method, uri, response);
         var body = response.body();
         if (method.equals("GET")) {
-            cache.put(uri, response);
+            cache.put(kept.key(uri), response);
         }
         return new Answer(
                 uri,

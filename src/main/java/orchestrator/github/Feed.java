@@ -50,7 +50,7 @@ public final class Feed<T> {
 
     /** The rows that changed since the last asking; the first time, the newest page. A failure forgets nothing. */
     public News<T> ask() {
-        var now = rest.clock().instant();
+        var now = rest.githubTime();
         var first = rest.get(Rest.page(path, PAGE_SIZE, 1));
         if (!etag.isEmpty() && first.etag().equals(etag) && burstAt == null) {
             return new News<>(List.of(), true);

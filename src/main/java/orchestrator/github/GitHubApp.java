@@ -1,6 +1,8 @@
 package orchestrator.github;
 
+import io.jsonwebtoken.Jwts;
 import java.net.URI;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
@@ -15,7 +17,6 @@ import orchestrator.text.Text;
 import org.jspecify.annotations.Nullable;
 import org.kohsuke.github.GHApp;
 import org.kohsuke.github.GHAppInstallation;
-import org.kohsuke.github.extras.authorization.JWTTokenProvider;
 
 /** A GitHub App, asked about itself with a JWT that its key signs. */
 public final class GitHubApp {
@@ -29,7 +30,7 @@ public final class GitHubApp {
             "statuses", "read",
             "actions", "read")));
 
-    /** A token for one installation. */
+    /** A token for one installation, and its end by our clock. */
     record Grant(String token, Instant expires, long installation) {}
 
     /** What the manifest flow yields. GitHub tells the key only this once. */
@@ -47,18 +48,34 @@ public final class GitHubApp {
 
     GitHubApp(AppKey key, Connector unsigned) {
         this.key = key;
-        connector = unsigned.with(new Credential() {
-            @Override
-            public String value() {
-                return Disk.unchecked(new JWTTokenProvider(key.id(), key.read())::getEncodedAuthorization)
-                        .replaceFirst("^Bearer ", "");
-            }
+        connector = unsigned.with(new Jwt());
+    }
 
-            @Override
-            public String rateLimitKey(String value) {
-                return "App " + key.id();
-            }
-        });
+    /** GitHub takes one only for a few minutes of its own time, which its first refusal tells us. */
+    private final class Jwt implements Credential {
+        private volatile Duration signedAhead = Duration.ZERO;
+
+        @Override
+        public String value() {
+            signedAhead = connector.pacing().githubAhead();
+            long now = Instant.now().plus(signedAhead).getEpochSecond();
+            return Jwts.builder()
+                    .issuer(key.id())
+                    .claim("iat", now - 120)
+                    .claim("exp", now + 480)
+                    .signWith(key.read(), Jwts.SIG.RS256)
+                    .compact();
+        }
+
+        @Override
+        public boolean discard(String refused) {
+            return !signedAhead.isZero() || !connector.pacing().githubAhead().isZero();
+        }
+
+        @Override
+        public String rateLimitKey(String value) {
+            return "App " + key.id();
+        }
     }
 
     /** Trades the code that the manifest flow ends with. */
@@ -98,7 +115,10 @@ public final class GitHubApp {
         var installation = installed(slug);
         return ask(() -> {
             var token = installation.createToken().create();
-            return new Grant(token.getToken(), token.getExpiresAt().toInstant(), installation.getId());
+            return new Grant(
+                    token.getToken(),
+                    token.getExpiresAt().toInstant().minus(connector.pacing().githubAhead()),
+                    installation.getId());
         });
     }
 
@@ -144,7 +164,7 @@ public final class GitHubApp {
             return Connector.reading(request);
         } catch (Refused | Unauthorized e) {
             throw new Unavailable(
-                    "GitHub does not let App %s sign in: %s. Check GITHUB_APP_ID, the key in %s, this host's clock, and that the App is not suspended"
+                    "GitHub does not let App %s sign in: %s. Check GITHUB_APP_ID,  the key in %s, and that the App is not suspended"
                             .formatted(key.id(), e.getMessage(), key.file()),
                     e);
         }

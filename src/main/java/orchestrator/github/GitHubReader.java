@@ -1,5 +1,6 @@
 package orchestrator.github;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -23,6 +24,8 @@ public interface GitHubReader {
     Optional<String> tip(String branch);
 
     IssueHistory history();
+
+    Duration clockAhead();
 
     Checks checks();
 

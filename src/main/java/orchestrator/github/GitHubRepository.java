@@ -3,6 +3,7 @@ package orchestrator.github;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -12,6 +13,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import orchestrator.config.Settings;
 import orchestrator.process.Threads;
 import orchestrator.text.Disk;
 import orchestrator.text.Json;
@@ -52,13 +54,25 @@ public final class GitHubRepository implements GitHubReader {
         unchanged = new UnchangedPulls(rest);
         checks = new Checks(rest);
         merging = new Merging(rest, checks);
-        ownWrites = new OwnWrites(connector.clock());
-        labelOrders = new LabelOrders(this::labelChanges, connector.clock());
+        ownWrites = new OwnWrites(connector.clock(), rest::githubTime);
+        labelOrders = new LabelOrders(this::labelChanges, ownWrites::githubTime);
 
         var user = Threads.IO.submit(connector::account);
         repository = call(() -> connector.library().getRepository(slug));
         listings = new Listings(rest, repository);
         account = Threads.await(user);
+    }
+
+    /** From now on a flood of comments is kept only in part, unless these settings have us listen to their authors. */
+    GitHubRepository listeningAs(Settings settings) {
+        rest.abridgeComments(Abridgement.ofComments(settings, account, former));
+        return this;
+    }
+
+    /** How far GitHub's clock is ahead of ours. Take it off a time from GitHub before comparing that with the present. */
+    @Override
+    public Duration clockAhead() {
+        return ClockSkew.beyondNoise(Duration.between(connector.clock().instant(), ownWrites.githubTime()));
     }
 
     public long id() {
@@ -190,7 +204,7 @@ public final class GitHubRepository implements GitHubReader {
         return new Feed<>(
                 rest,
                 "/issues?state=all&sort=updated&direction=desc",
-                row -> Optional.of(Issue.of(row))
+                row -> Optional.of(Issue.of(row).abridged())
                         .filter(issue -> !ownWrites.predates(issue))
                         .map(unchanged::noted)
                         .map(labelOrders::listed));

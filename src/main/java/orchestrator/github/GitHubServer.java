@@ -70,9 +70,12 @@ public final class GitHubServer {
 
     public GitHubRepository repository(Target target, Predicate<String> pinned, OtherHosts others) {
         return new GitHubRepository(
-                connectors.computeIfAbsent(target.token(), unsigned::with).sharedWith(others),
-                target.slug(),
-                new FormerAccounts(target.settings().get(Setting.FORMER_LOGIN), pinned));
+                        connectors
+                                .computeIfAbsent(target.token(), unsigned::with)
+                                .sharedWith(others),
+                        target.slug(),
+                        new FormerAccounts(target.settings().get(Setting.FORMER_LOGIN), pinned))
+                .listeningAs(target.settings());
     }
 
     /** The login of the account whose token it is. Throws Unavailable when the token cannot reach the repository. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.InetSocketAddress;
 import java.net.ProxySelector;
 import java.net.URI;
@@ -17,12 +18,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Flow;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import orchestrator.config.Network;
 import orchestrator.process.Stopping;
@@ -63,12 +66,19 @@ final class Http {
         this.network = network;
     }
 
-    HttpResponse<byte[]> send(HttpRequest request) {
-        return send(request, MAX_BYTES);
+    HttpResponse<byte[]> send(HttpRequest request, Abridgement kept) {
+        return send(
+                request,
+                info -> info.statusCode() != 200 || kept.equals(Abridgement.NONE)
+                        ? whole(MAX_BYTES)
+                        : new Limited<>(
+                                MAX_BYTES,
+                                HttpResponse.BodySubscribers.ofInputStream(),
+                                stream -> stream.thenApplyAsync(body -> abridged(body, kept), Threads.IO)));
     }
 
     HttpResponse<byte[]> send(HttpRequest request, int maxBytes) {
-        return send(request, info -> new Limited(maxBytes));
+        return send(request, info -> whole(maxBytes));
     }
 
     /** The telling part of a job's log of any length; empty when it is not served. */
@@ -96,6 +106,7 @@ final class Http {
             }
             return response;
         } catch (ExecutionException | TimeoutException e) {
+            Threads.crashIfOutOfMemory(e);
             throw new Unavailable(
                     "%s %s got no answer%s: %s"
                             .formatted(
@@ -112,6 +123,18 @@ final class Http {
         }
     }
 
+    private static HttpResponse.BodySubscriber<byte[]> whole(int most) {
+        return new Limited<>(most, HttpResponse.BodySubscribers.ofByteArray(), bytes -> bytes);
+    }
+
+    private static byte[] abridged(InputStream body, Abridgement kept) {
+        try (body) {
+            return kept.page(body);
+        } catch (IOException e) {
+            throw new CompletionException(requireNonNullElse(e.getCause(), e));
+        }
+    }
+
     private static String why(Throwable failure) {
         return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
                 .filter(CertificateException.class::isInstance)
@@ -122,19 +145,25 @@ final class Http {
     }
 
     /** Collects a body, and hangs up once it is too long. */
-    private static final class Limited implements HttpResponse.BodySubscriber<byte[]> {
-        private final HttpResponse.BodySubscriber<byte[]> whole = HttpResponse.BodySubscribers.ofByteArray();
+    private static final class Limited<T> implements HttpResponse.BodySubscriber<byte[]> {
+        private final HttpResponse.BodySubscriber<T> whole;
+        private final Function<CompletionStage<T>, CompletionStage<byte[]>> reading;
         private Flow.@Nullable Subscription subscription;
         private final int most;
         private long bytes;
 
-        Limited(int most) {
+        Limited(
+                int most,
+                HttpResponse.BodySubscriber<T> whole,
+                Function<CompletionStage<T>, CompletionStage<byte[]>> reading) {
             this.most = most;
+            this.whole = whole;
+            this.reading = reading;
         }
 
         @Override
         public CompletionStage<byte[]> getBody() {
-            return whole.getBody();
+            return reading.apply(whole.getBody());
         }
 
         @Override

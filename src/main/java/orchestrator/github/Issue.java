@@ -43,6 +43,22 @@ public record Issue(
                 .toList();
     }
 
+    /** As a listing keeps it: enough of the body to tell that it has changed. */
+    public Issue abridged() {
+        return new Issue(
+                id,
+                number,
+                title,
+                Abridgement.stub(body),
+                author,
+                open,
+                labels,
+                pullRequest,
+                comments,
+                createdAt,
+                updatedAt);
+    }
+
     public Issue withLabels(List<String> now) {
         return new Issue(id, number, title, body, author, open, now, pullRequest, comments, createdAt, updatedAt);
     }

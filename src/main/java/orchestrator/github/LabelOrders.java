@@ -1,9 +1,9 @@
 package orchestrator.github;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -53,14 +53,14 @@ public final class LabelOrders {
     }
 
     private final IntFunction<List<Change>> history;
-    private final Clock clock;
+    private final InstantSource githubTime;
     private final Map<Integer, Set<String>> obeyed = new ConcurrentHashMap<>();
     private final Map<Integer, Set<String>> ignored = new ConcurrentHashMap<>();
     private volatile @Nullable Rule rule;
 
-    LabelOrders(IntFunction<List<Change>> history, Clock clock) {
+    LabelOrders(IntFunction<List<Change>> history, InstantSource githubTime) {
         this.history = history;
-        this.clock = clock;
+        this.githubTime = githubTime;
     }
 
     /** Until this is called, every label is shown. */
@@ -81,7 +81,7 @@ public final class LabelOrders {
     /** The issue with only those workflow labels that are orders. */
     public Issue vetted(Issue issue) {
         return issue.withLabels(vetted(issue.number(), issue.labels(), () -> {
-            if (issue.updatedAt().isAfter(clock.instant().minus(LONGEST_LAG))) {
+            if (issue.updatedAt().isAfter(githubTime.instant().minus(LONGEST_LAG))) {
                 throw new Unavailable("GitHub does not show yet who labelled #" + issue.number());
             }
             // It was renamed since it was applied, so its author is the only one known to have had a hand in it.

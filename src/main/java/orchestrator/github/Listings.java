@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import orchestrator.process.Unavailable;
 import orchestrator.text.Json;
 import org.kohsuke.github.GHDirection;
 import org.kohsuke.github.GHIssueQueryBuilder;
@@ -21,15 +20,23 @@ import org.kohsuke.github.PagedIterable;
 
 /** A repository's issues and labels, listed through github-api a page at a time. */
 record Listings(Rest rest, GHRepository repository) {
-    private static final int MAX_ROWS = Rest.PAGE_SIZE * Rest.MAX_PAGES;
+    private static final String OPEN = "the list of open issues and pull requests";
 
     /** Oldest first. */
     List<Issue> open() {
-        return issues(repository
-                .queryIssues()
-                .state(GHIssueState.OPEN)
-                .direction(GHDirection.ASC)
-                .list());
+        // GitHub names no last page of this list. The count from our start is asked again only if it is too high.
+        if (repository.getOpenIssueCount() > LongLists.MAX_ROWS) {
+            LongLists.require(
+                    OPEN, rest.get("").json().path("open_issues_count").asInt(), 0);
+        }
+        return all(
+                OPEN,
+                repository
+                        .queryIssues()
+                        .state(GHIssueState.OPEN)
+                        .direction(GHDirection.ASC)
+                        .list(),
+                Listings::abridged);
     }
 
     /** One page, oldest first. */
@@ -42,22 +49,27 @@ record Listings(Rest rest, GHRepository repository) {
                         .direction(GHDirection.ASC)
                         .list(),
                 Rest.PAGE_SIZE,
-                row -> Issue.of(asSent(row)));
+                Listings::abridged);
     }
 
     List<Issue> closed(String label) {
-        return issues(
-                repository.queryIssues().state(GHIssueState.CLOSED).label(label).list());
+        return all(
+                "the list of closed issues labelled " + label,
+                repository.queryIssues().state(GHIssueState.CLOSED).label(label).list(),
+                Listings::abridged);
     }
 
     @SuppressWarnings("JavaUtilDate") // what github-api takes
     List<Issue> openedBy(String login, Instant touchedSince) {
-        return issues(repository
-                .queryIssues()
-                .creator(login)
-                .state(GHIssueState.ALL)
-                .since(Date.from(touchedSince))
-                .list());
+        return all(
+                "the list of issues by " + login,
+                repository
+                        .queryIssues()
+                        .creator(login)
+                        .state(GHIssueState.ALL)
+                        .since(Date.from(touchedSince))
+                        .list(),
+                row -> Issue.of(asSent(row)));
     }
 
     /** One page, latest change first. */
@@ -68,28 +80,28 @@ record Listings(Rest rest, GHRepository repository) {
                 .label(label)
                 .sort(GHIssueQueryBuilder.Sort.UPDATED)
                 .direction(GHDirection.DESC);
-        return rows(query.list(), Rest.PAGE_SIZE, row -> Issue.of(asSent(row)));
+        return rows(query.list(), Rest.PAGE_SIZE, Listings::abridged);
     }
 
     /** Each label's description, by its name. */
     Map<String, String> labels() {
-        return all(Connector.reading(repository::listLabels), label -> label).stream()
+        return all("the list of labels", Connector.reading(repository::listLabels), label -> label).stream()
                 .collect(Collectors.toMap(
                         label -> label.getName(),
                         label -> requireNonNullElse(label.getDescription(), ""),
                         (one, same) -> one));
     }
 
-    private List<Issue> issues(PagedIterable<?> listing) {
-        return all(listing, row -> Issue.of(asSent(row)));
+    private static Issue abridged(Object row) {
+        return Issue.of(asSent(row)).abridged();
     }
 
-    private <R, T> List<T> all(PagedIterable<R> listing, Function<R, T> item) {
-        var rows = rows(listing, MAX_ROWS + 1, item);
-        if (rows.size() > MAX_ROWS) {
-            throw new Unavailable("a listing has more than " + MAX_ROWS + " items");
-        }
-        return rows;
+    private <R, T> List<T> all(String name, PagedIterable<R> listing, Function<R, T> item) {
+        return rest.longLists().read(name, () -> {
+            var rows = rows(listing, LongLists.MAX_ROWS + 1, item);
+            LongLists.require(name, rows.size(), rows.size());
+            return rows;
+        });
     }
 
     private <R, T> List<T> rows(PagedIterable<R> listing, int limit, Function<R, T> item) {

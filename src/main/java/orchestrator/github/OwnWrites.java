@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -38,13 +39,22 @@ final class OwnWrites {
     private static final String OPEN = "open";
     private static final String CLOSED = "closed";
 
+    /** Long enough for a burst of writes, and short enough to notice that a clock has been set. */
+    private static final Duration STAMP_TRUSTED = Duration.ofMinutes(10);
+
+    /** One moment by both clocks. */
+    private record Stamp(Instant ours, Instant githubs) {}
+
     private final Clock clock;
     private final RecentWrites recent;
     private final Set<String> commentVersions;
-    private volatile Duration githubAhead = Duration.ZERO;
+    private final InstantSource byAnswers;
+    private volatile Optional<Stamp> lastStamp = Optional.empty();
 
-    OwnWrites(Clock clock) {
+    /** The source tells GitHub's time roughly, for when we have written nothing lately. */
+    OwnWrites(Clock clock, InstantSource byAnswers) {
         this.clock = clock;
+        this.byAnswers = byAnswers;
         recent = new RecentWrites(clock);
         commentVersions = Collections.newSetFromMap(RecentWrites.expiring(clock, Duration.ofHours(1)));
     }
@@ -66,7 +76,7 @@ final class OwnWrites {
     }
 
     Comment commented(int on, Comment comment) {
-        githubAhead = Duration.between(clock.instant(), comment.updatedAt());
+        lastStamp = Optional.of(new Stamp(clock.instant(), comment.updatedAt()));
         commentVersions.add(version(comment));
         recent.wrote(field(on, comment.id()), version(comment), Span.at(comment.updatedAt()));
         return comment;
@@ -283,8 +293,12 @@ final class OwnWrites {
                         updatedAt(pull)));
     }
 
-    private Instant githubTime() {
-        return clock.instant().plus(githubAhead);
+    Instant githubTime() {
+        var now = clock.instant();
+        return lastStamp
+                .filter(stamp -> Duration.between(stamp.ours, now).abs().compareTo(STAMP_TRUSTED) < 0)
+                .map(stamp -> stamp.githubs.plus(Duration.between(stamp.ours, now)))
+                .orElseGet(byAnswers::instant);
     }
 
     private static Field field(int on, long comment) {

@@ -50,6 +50,7 @@ public final class Pacing {
     private volatile OtherHosts others = OtherHosts.NONE;
     private volatile String account = "";
     private Instant pausedUntil = Instant.EPOCH;
+    private final ClockSkew skew = new ClockSkew();
     private int refusalsInARow;
     private Event.@Nullable Quota quota;
 
@@ -63,6 +64,10 @@ public final class Pacing {
         others = hosts;
         account = spender;
         return this;
+    }
+
+    Duration githubAhead() {
+        return skew.ahead();
     }
 
     public synchronized Optional<Event.Quota> quota() {
@@ -166,8 +171,10 @@ public final class Pacing {
     /** Notes what an answer says about the limits, and throws when it is a rate-limit refusal. */
     synchronized void observe(int status, HttpHeaders headers, byte[] body) {
         var now = clock.instant();
+        skew.observe(headers);
         var remaining = number(headers, "X-RateLimit-Remaining");
-        var reset = number(headers, "X-RateLimit-Reset").map(Instant::ofEpochSecond);
+        var reset = number(headers, "X-RateLimit-Reset")
+                .map(second -> Instant.ofEpochSecond(second).minus(skew.ahead()));
         if (remaining.isPresent()
                 && reset.isPresent()
                 && headers.firstValue("X-RateLimit-Resource").orElse("core").equals("core")) {
@@ -181,7 +188,7 @@ public final class Pacing {
                         && LIMITED.matcher(new String(body, UTF_8)).find())) {
             // Requests that were under way together are refused together, and count once.
             refusalsInARow += now.isBefore(pausedUntil) && refusalsInARow > 0 ? 0 : 1;
-            // The filter and the bounds guard against a clock that disagrees with GitHub's.
+            // The filter and the bounds guard against a time that makes no sense.
             var until = retryAfter
                     .or(() -> reset.filter(time -> spent && time.isAfter(now.minusSeconds(2))))
                     .orElse(now.plusSeconds(30L << Math.min(5, refusalsInARow)));

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.time.Clock;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +26,7 @@ import orchestrator.text.Json;
 /** Requests under one repository's path, for what github-api cannot send or would spend extra requests on. */
 final class Rest {
     static final int PAGE_SIZE = 100;
-    static final int MAX_PAGES = 500;
+
     private static final Pattern PAGE = Pattern.compile("&page=(\\d{1,9})");
     private static final Pattern NEXT = Pattern.compile("<([^<>\\s]+)>; *rel=\"next\"");
 
@@ -35,6 +36,8 @@ final class Rest {
     private final Connector connector;
     private final String slug;
     private final AtomicBoolean accessLost = new AtomicBoolean();
+    private final LongLists longLists;
+    private volatile Abridgement comments = Abridgement.NONE;
 
     /** Follows the repository when it is renamed or handed over, so that no request pays for a redirect twice. */
     private volatile URI root;
@@ -44,11 +47,25 @@ final class Rest {
     Rest(Connector connector, String slug) {
         this.connector = connector;
         this.slug = slug;
+        longLists = new LongLists(connector.clock());
         root = URI.create(connector.api() + "/repos/" + slug);
     }
 
     static String escape(String segment) {
         return URLEncoder.encode(segment, UTF_8).replace("+", "%20");
+    }
+
+    LongLists longLists() {
+        return longLists;
+    }
+
+    void abridgeComments(Abridgement kept) {
+        comments = kept;
+    }
+
+    /** The time by GitHub's clock, to compare with the times in its answers. */
+    Instant githubTime() {
+        return clock().instant().plus(connector.pacing().githubAhead());
     }
 
     Clock clock() {
@@ -102,17 +119,20 @@ final class Rest {
     }
 
     <T> List<T> list(String path, UnaryOperator<JsonNode> rowsOf, Function<JsonNode, T> item) {
-        var items = new ArrayList<T>();
-        var answer = get(page(path, PAGE_SIZE, 1));
-        for (int page = 1; page <= MAX_PAGES; page++) {
-            var rows = rows(rowsOf.apply(answer.json()));
-            rows.forEach(row -> items.add(item.apply(row)));
-            if (!mayGoOn(answer, rows, PAGE_SIZE)) {
-                return items;
+        return longLists.read(path, () -> {
+            var items = new ArrayList<T>();
+            var kept = new KeptText(slug + path, comments);
+            var answer = get(page(path, PAGE_SIZE, 1));
+            LongLists.requireFewPages(answer);
+            for (int page = 1; ; page++) {
+                var rows = rows(rowsOf.apply(answer.json()));
+                rows.forEach(row -> items.add(item.apply(kept.of(row))));
+                if (rows.isEmpty() || !mayGoOn(answer, rows, PAGE_SIZE)) {
+                    return items;
+                }
+                answer = pageAfter(answer, path, PAGE_SIZE, page);
             }
-            answer = pageAfter(answer, path, PAGE_SIZE, page);
-        }
-        throw new Unavailable(path + " has more than " + PAGE_SIZE * MAX_PAGES + " items");
+        });
     }
 
     /** A cached full page can't say whether another has appeared behind it, so only a short one is the last. */
@@ -127,6 +147,7 @@ final class Rest {
 
     /** The Link header for github-api, which asks for a next page only when one is named. */
     static Optional<String> onwardLink(Connector.Answer answer) {
+        LongLists.requireFewPages(answer);
         var address = answer.uri().toString();
         if (next(answer).isPresent()
                 || !address.contains("per_page=")
@@ -190,7 +211,8 @@ final class Rest {
     }
 
     private Connector.Answer send(String method, URI uri, String body) {
-        return checkingAccess(() -> connector.send(method, uri, body.getBytes(UTF_8), this::isOurs));
+        return checkingAccess(() ->
+                connector.send(method, uri, body.getBytes(UTF_8), this::isOurs, Abridgement.of(method, uri, comments)));
     }
 
     /** A transferred issue redirects too, and must be neither read nor written where it is now. */

@@ -26,7 +26,7 @@ public record Tracker(Map<String, String> labels, Optional<Instant> firstServed,
     /** Names that a team may well have thought of by itself. */
     private static final Set<Label> COMMON = Set.of(Label.READY, Label.BLOCKED);
 
-    /** Writes nothing. A repository that nobody has served is first served now. */
+    /** Writes nothing. A repository that nobody has served is first served now, by GitHub's clock. */
     public static Tracker read(GitHubRepository github, Instant now) {
         var labels = github.labels();
         var recorded = labels.values().stream()
@@ -48,7 +48,7 @@ public record Tracker(Map<String, String> labels, Optional<Instant> firstServed,
                 || present.stream()
                         .anyMatch(label -> !label.wireName().equals(label.stage()) && !COMMON.contains(label))
                 || present.stream().anyMatch(label -> wornWithState(github, label.wireName()));
-        return new Tracker(labels, served ? Optional.empty() : Optional.of(now), inherited);
+        return new Tracker(labels, served ? Optional.empty() : Optional.of(now.plus(github.clockAhead())), inherited);
     }
 
     /** Whether the name is an older spelling of ours on a repository that never had the older labels. */

@@ -22,7 +22,7 @@ record Debounce(View view, Input input) {
         var quiet = view.setting(Setting.IN_REVIEW_DEBOUNCE_SECONDS);
         return written()
                 .max(Comparator.naturalOrder())
-                .map(last -> last.plus(quiet))
+                .map(last -> last.minus(view.github().clockAhead()).plus(quiet))
                 .filter(due -> !quiet.isZero() && view.now().isBefore(due) && !saidToBeComplete());
     }
 

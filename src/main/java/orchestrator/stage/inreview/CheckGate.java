@@ -165,7 +165,10 @@ record CheckGate(View view) {
     private boolean within(PingState.CheckWatch watch, List<Check> checks, Duration time) {
         return within(watch, time)
                 || checks.stream()
-                        .anyMatch(check -> view.now().isBefore(check.since().plus(time)));
+                        .anyMatch(check -> view.now()
+                                .isBefore(check.since()
+                                        .minus(view.github().clockAhead())
+                                        .plus(time)));
     }
 
     private PingState.CheckWatch watch(String head, List<String> sent, int rounds) {

@@ -35,7 +35,9 @@ record Readiness(View view) {
                             view,
                             Session.of(view, Seat.DEVELOPER)
                                     .lastRun()
-                                    .orElse(view.issue().updatedAt()),
+                                    .orElse(view.issue()
+                                            .updatedAt()
+                                            .minus(view.github().clockAhead())),
                             Duration.ofSeconds(1))
                     .waitingFor("GitHub to say whether it can be merged");
         }
