@@ -1,4 +1,4 @@
-// Every page works without this script. It adds the time zone, sorting and the board's live updates.
+// Every page works without this script. It adds the time zone, sorting and live updates.
 "use strict";
 
 const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
@@ -42,16 +42,56 @@ document.addEventListener("formdata", ({ formData }) => {
   for (const [name, value] of [...formData]) if (value === "") formData.delete(name);
 });
 
+// Going back shows the form as that page's address has it, not as it was left.
+addEventListener("pageshow", () => {
+  for (const form of document.forms) form.reset();
+  for (const menu of document.querySelectorAll(".menu[open]")) menu.open = false;
+});
+
+// Changes only what differs, so that a selection, the focus and what is unfolded all stay.
+function update(old, fresh) {
+  if (old.nodeType !== Node.ELEMENT_NODE) {
+    if (old.data !== fresh.data) old.data = fresh.data;
+    return;
+  }
+  for (const name of new Set([...old.getAttributeNames(), ...fresh.getAttributeNames()])) {
+    const value = fresh.getAttribute(name);
+    if (name === "open" || value === old.getAttribute(name)) continue;
+    if (value === null) old.removeAttribute(name);
+    else old.setAttribute(name, value);
+  }
+  const wanted = [...fresh.childNodes];
+  const ids = new Set(wanted.map((node) => node.id));
+  for (const node of [...old.children]) if (node.id && !ids.has(node.id)) node.remove();
+  const named = new Map([...old.children].map((node) => [node.id, node]));
+  let next = old.firstChild;
+  for (const node of wanted) {
+    const same = node.id ? named.get(node.id) : next?.nodeName === node.nodeName && !next.id && next;
+    while (same && next !== same && !next.id) next = drop(next);
+    if (same && same === next) next = next.nextSibling;
+    else old.insertBefore(same || node, next);
+    if (same) update(same, node);
+  }
+  while (next) next = drop(next);
+}
+
+function drop(node) {
+  const next = node.nextSibling;
+  node.remove();
+  return next;
+}
+
+const toTheEnd = () => scrollTo(0, document.body.scrollHeight);
+
 async function follow(live) {
-  if (!document.hidden && getSelection().isCollapsed) {
+  if (!document.hidden) {
     try {
-      const reply = await fetch(location.origin + location.pathname + location.search);
+      // A frozen server takes the request and never answers it.
+      const reply = await fetch(location.origin + location.pathname + location.search, { signal: AbortSignal.timeout(4000) });
       const fresh = new DOMParser().parseFromString(await reply.text(), "text/html").getElementById("live");
-      if (fresh.innerHTML !== live.innerHTML) {
-        const focused = live.contains(document.activeElement) && document.activeElement.href;
-        live.replaceChildren(...fresh.childNodes);
-        [...live.querySelectorAll("a")].find((link) => link.href === focused)?.focus({ preventScroll: true });
-      }
+      const atTheEnd = scrollY + innerHeight >= document.body.scrollHeight - 40;
+      update(live, fresh);
+      if (atTheEnd && document.getElementById("steps") && getSelection().isCollapsed) toTheEnd();
       document.getElementById("offline").hidden = true;
     } catch {
       document.getElementById("offline").hidden = false;
@@ -63,4 +103,5 @@ async function follow(live) {
 document.addEventListener("DOMContentLoaded", () => {
   const live = document.getElementById("live");
   if (live) setTimeout(follow, 2000, live);
+  if (document.getElementById("steps")) toTheEnd();
 });

@@ -101,10 +101,8 @@ public final class Agents {
                     }
                 });
         synchronized (cli) {
-            var outcome = outcome(cli, ended, Progress.secondsSince(began));
-            Causes.of(outcome, cli.request.spec()).ifPresent(listener);
             recorder.finish(cli.messages()).ifPresent(listener);
-            return outcome;
+            return outcome(cli, ended, Progress.secondsSince(began));
         }
     }
 

@@ -5,10 +5,10 @@ import orchestrator.config.AgentSpec;
 import orchestrator.event.RunFailure;
 
 /** Says why a run failed, for the pages that show it. */
-final class Causes {
+public final class Causes {
     private Causes() {}
 
-    static Optional<RunFailure> of(Outcome outcome, AgentSpec spec) {
+    public static Optional<RunFailure> of(Outcome outcome, AgentSpec spec) {
         return outcome.completed()
                 ? Optional.empty()
                 : Optional.of(new RunFailure(cause(outcome, spec), outcome.failure(), outcome.errors()));

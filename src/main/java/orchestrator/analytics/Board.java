@@ -1,14 +1,12 @@
 package orchestrator.analytics;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,7 +20,6 @@ import orchestrator.event.IssueKey;
 import orchestrator.process.Threads;
 import orchestrator.text.Disk;
 import orchestrator.text.Json;
-import orchestrator.text.Text;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -37,7 +34,7 @@ public final class Board implements Events {
             CompletableFuture.delayedExecutor(500, TimeUnit.MILLISECONDS, Threads.IO);
 
     /**
-     * One live issue.
+     * One issue that is live, or that finished within a day.
      *
      * @param since when it took its label or, after a restart, when it was last touched
      */
@@ -47,7 +44,33 @@ public final class Board implements Events {
             String stage,
             Instant since,
             Event.Standing standing,
-            @Nullable Running running) {}
+            @Nullable Running running) {
+        private static final Duration IN_VIEW = Duration.ofDays(1);
+
+        static boolean isEnding(String stage) {
+            return stage.equals("done") || stage.equals("rejected");
+        }
+
+        public IssueKey key() {
+            return new IssueKey(repo, issue);
+        }
+
+        public boolean finished() {
+            return isEnding(stage);
+        }
+
+        public boolean needsPerson() {
+            return running == null && !finished() && standing.needsPerson();
+        }
+
+        boolean expired(Instant now) {
+            return finished() && since.plus(IN_VIEW).isBefore(now);
+        }
+
+        Card with(@Nullable Running other) {
+            return new Card(repo, issue, stage, since, standing, other);
+        }
+    }
 
     /**
      * The agent, or the operator's commands, that are running on an issue.
@@ -56,6 +79,17 @@ public final class Board implements Events {
      * @param backend empty for commands
      */
     public record Running(String role, String backend, Instant since, String activity, Instant activeAt) {
+        private static final Duration SILENCE = Duration.ofMinutes(2);
+
+        /** Whether it is an agent that has printed nothing for minutes. */
+        public boolean silent(Instant now) {
+            return !backend.isEmpty() && !activeAt.plus(SILENCE).isAfter(now);
+        }
+
+        Running active(String doing, Instant now) {
+            return new Running(role, backend, since, doing, now);
+        }
+
         public String who() {
             return backend.isEmpty() ? role + " command" : role + " (" + backend + ")";
         }
@@ -67,15 +101,22 @@ public final class Board implements Events {
 
     private final Path file;
     private final Clock clock;
-    private final Map<IssueKey, Card> cards = new HashMap<>();
+    private final Cards cards;
     private final Map<String, Event.Quota> quota = new TreeMap<>();
     private final Object writing = new Object();
     private boolean writeDue;
+
+    /** The last write failed, so the next tick tries again. */
+    private boolean stale;
+
     private boolean closed;
 
     public Board(Path stateDir, Clock clock) {
         this.clock = clock;
         file = folder(stateDir).resolve(ProcessHandle.current().pid() + ".json");
+        cards = new Cards(Disk.list(folder(stateDir)).stream()
+                .flatMap(board -> parse(board).stream())
+                .flatMap(board -> board.cards.stream()));
         write();
     }
 
@@ -88,59 +129,10 @@ public final class Board implements Events {
 
     @Override
     public synchronized void emit(Origin origin, Event event) {
-        var now = clock.instant();
-        var key = new IssueKey(origin.repo(), origin.issue());
-        var old = cards.get(key);
-        var stage = requireNonNullElse(origin.stage(), "");
-        if (event instanceof Event.Quota left) {
-            if (left.equals(quota.put(origin.repo(), left))) {
-                return;
-            }
-        } else if (event instanceof Event.Standing standing) {
-            var card = new Card(
-                    origin.repo(),
-                    origin.issue(),
-                    stage,
-                    old != null && old.stage.equals(stage) ? old.since : standing.touchedAt(),
-                    standing,
-                    null);
-            if (standing.live() ? card.equals(cards.put(key, card)) : cards.remove(key) == null) {
-                return;
-            }
-        } else if (old == null) {
-            return;
-        } else if (event instanceof Event.StageEnter) {
-            cards.put(key, new Card(old.repo, old.issue, stage, now, old.standing, null));
-        } else if (event instanceof Event.AgentSpawn spawn) {
-            cards.put(
-                    key,
-                    with(
-                            old,
-                            new Running(
-                                    Text.lower(spawn.run().role().name()),
-                                    spawn.run().backend(),
-                                    now,
-                                    "",
-                                    now)));
-        } else if (event instanceof Event.AgentActivity activity && old.running != null) {
-            cards.put(
-                    key,
-                    with(
-                            old,
-                            new Running(
-                                    old.running.role,
-                                    old.running.backend,
-                                    old.running.since,
-                                    activity.summary(),
-                                    now)));
-        } else if (event instanceof Event.CommandStarted started) {
-            cards.put(key, with(old, new Running(started.kind(), "", now, started.command(), now)));
-        } else if (event instanceof Event.AgentExit || event instanceof Event.CommandEnded) {
-            cards.put(key, with(old, null));
-        } else {
-            return;
-        }
-        if (!writeDue) {
+        boolean changed = event instanceof Event.Quota left
+                ? !left.equals(quota.put(origin.repo(), left))
+                : cards.hear(origin, event, clock.instant());
+        if ((changed || (stale && event instanceof Event.Ticked)) && !writeDue) {
             writeDue = true;
             IN_A_MOMENT.execute(this::write);
         }
@@ -165,11 +157,12 @@ public final class Board implements Events {
         Snapshot snapshot;
         synchronized (this) {
             writeDue = false;
+            stale = false;
             snapshot = new Snapshot(
                     ProcessHandle.current().pid(),
                     startOf(ProcessHandle.current()),
                     clock.instant(),
-                    List.copyOf(cards.values()),
+                    cards.all(clock.instant()),
                     Map.copyOf(quota));
         }
         try {
@@ -181,13 +174,15 @@ public final class Board implements Events {
                     .forEach(Disk::delete);
         } catch (UncheckedIOException e) {
             LOG.warn("The board cannot be written: {}", e.getMessage());
+            synchronized (this) {
+                stale = true;
+            }
         }
     }
 
     /** Process ids are used again, so the start time must agree too. */
     private static Optional<Snapshot> alive(Path board) {
-        return Disk.read(board)
-                .flatMap(json -> Json.read(Json.parse(json), Snapshot.class))
+        return parse(board)
                 .filter(snapshot -> ProcessHandle.of(snapshot.pid)
                         .filter(process -> Duration.between(startOf(process), snapshot.startedAt)
                                         .abs()
@@ -200,8 +195,8 @@ public final class Board implements Events {
         return process.info().startInstant().orElse(Instant.EPOCH);
     }
 
-    private static Card with(Card card, @Nullable Running running) {
-        return new Card(card.repo, card.issue, card.stage, card.since, card.standing, running);
+    private static Optional<Snapshot> parse(Path board) {
+        return Disk.read(board).flatMap(json -> Json.read(Json.parse(json), Snapshot.class));
     }
 
     private static Path folder(Path stateDir) {

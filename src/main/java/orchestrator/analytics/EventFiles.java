@@ -61,9 +61,7 @@ public final class EventFiles {
         var name = EventFields.name(event);
         var issue = new IssueKey(origin.repo(), origin.issue());
         var envelope = new Envelope(at, origin);
-        if (event instanceof Event.AgentSpawn) {
-            failures.remove(issue);
-        }
+
         if (event instanceof Transcript transcript) {
             transcripts.put(issue, transcript);
         } else if (event instanceof RunFailure failure) {

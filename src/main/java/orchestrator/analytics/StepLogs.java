@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import java.time.Clock;
-import java.util.List;
 import orchestrator.config.Configuration;
 import orchestrator.event.Event;
 import orchestrator.event.Events;
@@ -29,6 +28,8 @@ record StepLogs(Configuration configuration, Clock clock) implements Events {
                     "");
         } else if (event instanceof LiveEvent.AgentStep step) {
             add(log, step.move());
+        } else if (event instanceof Event.CommandStarted started) {
+            add(log, StepLog.Kind.STARTED, "A " + started.kind() + " command started", started.command());
         } else if (event instanceof RunFailure failure) {
             add(
                     log,
@@ -40,10 +41,11 @@ record StepLogs(Configuration configuration, Clock clock) implements Events {
             add(
                     log,
                     StepLog.Kind.ENDED,
-                    "The " + Text.lower(exit.run().role().name()) + " ended with exit status " + exit.exitCode(),
+                    "The " + Text.lower(exit.run().role().name()) + " ended"
+                            + (exit.exitCode() < 0 ? "" : " with exit status " + exit.exitCode()),
                     "");
         } else if (event instanceof Event.StageEnter && log.exists()) {
-            boolean finished = List.of("done", "rejected").contains(String.valueOf(origin.stage()));
+            boolean finished = Board.Card.isEnding(String.valueOf(origin.stage()));
             add(log, finished ? StepLog.Kind.FINISHED : StepLog.Kind.STAGE, "Entered " + origin.stage(), "");
         } else if (event instanceof Event.Ticked) {
             StepLog.sweep(configuration.stateDir(), clock.instant());

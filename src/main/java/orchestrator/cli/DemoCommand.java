@@ -3,6 +3,7 @@ package orchestrator.cli;
 import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -10,6 +11,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import orchestrator.analytics.Sinks;
 import orchestrator.config.BadSettings;
+import orchestrator.config.Host;
 import orchestrator.config.Setting;
 import orchestrator.dashboard.DashboardServer;
 import orchestrator.dashboard.sample.SampleHistory;
@@ -108,6 +110,9 @@ final class DemoCommand implements Callable<Integer> {
                     Setting.TRAJECTORY_LOG_PATH.name(),
                     deployment.folder.resolve("logs/trajectories.jsonl").toString());
             deployment.settings.put(Setting.TRACK_SKILL_TRIGGERS.name(), "on");
+            var users = Host.read(invocation.environment(), invocation.checkout(), new ArrayList<>(), warning -> {})
+                    .settings();
+            deployment.settings.put(Setting.DASHBOARD_PASSWORD.name(), users.get(Setting.DASHBOARD_PASSWORD));
         }
         var wiring = new Wiring(
                 new Invocation(deployment.settings, Optional.empty(), invocation.clock()),

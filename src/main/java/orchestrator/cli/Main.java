@@ -90,6 +90,7 @@ public final class Main implements Callable<Integer> {
                 .addSubcommand(new InitCommand(invocation))
                 .addSubcommand(new DoctorCommand(invocation))
                 .addSubcommand(new StatusCommand(invocation))
+                .addSubcommand(new LogsCommand(invocation))
                 .addSubcommand(DashboardCommand.class)
                 .addSubcommand(AnalyticsCommand.class)
                 .addSubcommand(BenchCommand.class)

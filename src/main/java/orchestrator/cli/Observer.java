@@ -16,12 +16,8 @@ import org.jspecify.annotations.Nullable;
 record Observer(Configuration configuration, Optional<Libpq> database) {
     /** Reads the settings and starts the log. The address, if any, takes the place of ANALYTICS_DB_URL. */
     static Observer start(Logging.Verbosity verbosity, @Nullable String address) {
-        var problems = new ArrayList<String>();
-        var host = Host.read(System.getenv(), Host.ownCheckout(), problems, System.err::println);
-        if (!problems.isEmpty()) {
-            throw new BadSettings(problems);
-        }
-        var configuration = Configuration.read(host, new ArrayList<>());
+        var configuration = configuration(Invocation.ofThisProcess());
+        var host = configuration.host();
         var database = LogPaths.unlessOff(
                         requireNonNullElse(address, host.settings().get(Setting.ANALYTICS_DB_URL)))
                 .map(text -> new Libpq(text, host.environment()));
@@ -33,6 +29,13 @@ record Observer(Configuration configuration, Optional<Libpq> database) {
                                         .orElse(text)))
                 .toStandardError();
         return new Observer(configuration, database);
+    }
+
+    static Configuration configuration(Invocation invocation) {
+        var problems = new ArrayList<String>();
+        var host = Host.read(invocation.environment(), invocation.checkout(), problems, System.err::println);
+        BadSettings.throwIfAny(problems);
+        return Configuration.read(host, new ArrayList<>());
     }
 
     /** The driver words a refused connection vaguely, and keeps the reason in the cause. */

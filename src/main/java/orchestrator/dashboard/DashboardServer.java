@@ -24,6 +24,8 @@ import orchestrator.dashboard.data.Sources;
 import orchestrator.dashboard.page.AnalyticsPage;
 import orchestrator.dashboard.page.BoardPage;
 import orchestrator.dashboard.page.IssuePage;
+import orchestrator.dashboard.page.IssuesPage;
+import orchestrator.dashboard.page.LivePage;
 import orchestrator.dashboard.page.PageAddress;
 import orchestrator.dashboard.page.PageFrame;
 import orchestrator.dashboard.page.PageReply;
@@ -42,11 +44,20 @@ public final class DashboardServer implements AutoCloseable {
     private static final Map<String, String> ASSETS =
             Map.of("/dashboard.css", "text/css", "/dashboard.js", "text/javascript", "/icon.svg", "image/svg+xml");
     private static final Map<String, Function<Visit, PageReply>> PAGES = Map.of(
-            "/", BoardPage::of,
-            "/analytics", AnalyticsPage::of,
-            "/issue", IssuePage::of,
-            "/trajectories", TrajectoriesPage::of,
-            "/run", RunPage::of);
+            "/",
+            BoardPage::of,
+            "/analytics",
+            AnalyticsPage::of,
+            "/issue",
+            IssuePage::of,
+            "/trajectories",
+            TrajectoriesPage::of,
+            "/issues",
+            IssuesPage::of,
+            "/live",
+            LivePage::of,
+            "/run",
+            RunPage::of);
     private static final Map<String, String> HEADERS = Map.of(
             "Content-Security-Policy",
                     "default-src 'none'; script-src 'self'; style-src 'self'; style-src-attr 'unsafe-inline'; img-src 'self';"

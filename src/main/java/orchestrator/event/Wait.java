@@ -27,4 +27,9 @@ public record Wait(String what, String reason, boolean needsPerson, String wayOu
     public Wait or(Wait other) {
         return what.isEmpty() ? other : this;
     }
+
+    /** The reason and the way out. */
+    public String sentences() {
+        return (reason + " " + wayOut).strip();
+    }
 }

@@ -2,6 +2,7 @@ package orchestrator.run;
 
 import java.util.Optional;
 import java.util.stream.Stream;
+import orchestrator.agent.Causes;
 import orchestrator.agent.Ending;
 import orchestrator.config.Setting;
 import orchestrator.engine.Pass;
@@ -75,6 +76,7 @@ record SpooledRuns(Pass pass) {
         var outcome = run.outcome();
         var cost = Runs.costOf(run, pass);
         pass.project().services().spend().add(cost);
+        Causes.of(outcome, run.spec()).ifPresent(pass::emit);
         pass.emit(new Event.AgentExit(
                 facts,
                 outcome.session(),

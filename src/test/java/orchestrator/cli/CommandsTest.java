@@ -2,21 +2,22 @@ package orchestrator.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.stream.Stream;
 import orchestrator.analytics.Board;
+import orchestrator.analytics.OwnCommand;
 import orchestrator.demo.github.Fault;
 import orchestrator.demo.github.PersonsGit;
 import orchestrator.event.Event;
 import orchestrator.event.Wait;
+import orchestrator.process.Command;
 import orchestrator.text.Disk;
 import orchestrator.text.Json;
+import orchestrator.world.Needs;
 import orchestrator.world.World;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -27,22 +28,20 @@ class CommandsTest {
 
     private final Path worktrees = world.deployment.folder.resolve("worktrees");
 
-    private record Ran(int exit, String out, String errors) {}
-
     @Test
     void aBadCommandLineIsTwoAndABadSettingIsOneInEveryMode() {
         world.env.putAll(Map.of("POLL_INTERVAL", "soon", "CLAUDE_BIN", "echo", "CODEX_BIN", "echo"));
         world.env.put("REPOS", "acme/widgets|/no/such|main;acme/other|" + world.repo.git.directory() + "|main");
-        assertThat(run("--help").exit).isZero();
-        assertThat(run("--version").out).startsWith("orchestrator ");
+        assertThat(run("--help").exit()).isZero();
+        assertThat(run("--version").out()).startsWith("orchestrator ");
         for (var line : List.of("--once --cleanup-terminal-artifacts", "--dry-run", "--once status", "demo --repo .")) {
-            assertThat(run(line.split(" ")).exit).as(line).isEqualTo(2);
+            assertThat(run(line.split(" ")).exit()).as(line).isEqualTo(2);
         }
         for (var mode : List.of("--log-level=info", "--once", "--cleanup-terminal-artifacts", "status", "doctor")) {
             var ran = run(mode);
-            assertThat(ran.exit).as(mode).isEqualTo(1);
-            assertThat(ran.errors).contains("POLL_INTERVAL", "REPOS");
-            assertThat(ran.out + ran.errors).contains("is not a directory", "is a bare repository");
+            assertThat(ran.exit()).as(mode).isEqualTo(1);
+            assertThat(ran.errors()).contains("POLL_INTERVAL", "REPOS");
+            assertThat(ran.out() + ran.errors()).contains("is not a directory", "is a bare repository");
         }
         assertThat(world.requests).isEmpty();
         assertThat(worktrees).doesNotExist();
@@ -60,8 +59,8 @@ class CommandsTest {
         var before = Snapshots.of(world.deployment.folder);
         var ran = run("doctor");
 
-        assertThat(ran.exit).as(ran.out).isZero();
-        assertThat(ran.out.lines())
+        assertThat(ran.exit()).as(ran.out()).isZero();
+        assertThat(ran.out().lines())
                 .contains(
                         "ok    acme/widgets: VERIFY_COMMANDS=npm test (from " + own + ")",
                         "ok    acme/widgets: SETUP_COMMANDS=use *** (from the environment)",
@@ -86,13 +85,13 @@ class CommandsTest {
         world.repo.archived = true;
         var ran = run("doctor");
 
-        assertThat(ran.exit).isEqualTo(1);
-        assertThat(ran.out).contains("FAIL  acme/widgets write: the repository is archived");
-        assertThat(ran.errors.strip())
+        assertThat(ran.exit()).isEqualTo(1);
+        assertThat(ran.out()).contains("FAIL  acme/widgets write: the repository is archived");
+        assertThat(ran.errors().strip())
                 .isEqualTo(
                         "Failed: codex, acme/widgets clone, acme/widgets push, acme/widgets write, acme/widgets base, "
                                 + "acme/gone clone, acme/gone token");
-        assertThat(ran.out.lines().filter(line -> line.startsWith("FAIL")))
+        assertThat(ran.out().lines().filter(line -> line.startsWith("FAIL")))
                 .hasSize(7)
                 .allMatch(line -> line.contains(". Fix: "));
     }
@@ -113,14 +112,18 @@ class CommandsTest {
         world.open("Not ours");
         world.clock.skip(Duration.ofMinutes(5));
 
-        assertThat(run("status").out.replaceAll("for \\d+\\w( \\d+m)?", "for T"))
+        assertThat(run("status")
+                        .out()
+                        .replace(world.github.url(), "GITHUB")
+                        .replaceAll("for \\d+\\w( \\d+m)?", "for T"))
                 .isEqualTo("""
                 No daemon is running, so this was read from GitHub.
 
                 Needs a person
                   acme/widgets#2  Stuck
                       validating for T, 3 runs, $1.50
-                      A verify command failed. Reply with what the agent should do.
+                      A verify command failed. Reply `/orchestrator continue` to try again.
+                      GITHUB/acme/widgets/issues/2
 
                 In progress
                   acme/widgets#1  Busy  [2J
@@ -129,14 +132,14 @@ class CommandsTest {
 
                 Spent today: $1.50 of $1.00, and 1 run of unknown cost. The daily cap holds new runs for T
                 """);
-        var issues = Json.parse(run("status", "--json").out).path("issues");
+        var issues = Json.parse(run("status", "--json").out()).path("issues");
         assertThat(issues.findValuesAsText("cost_usd")).containsExactly("1.5", "null");
         assertThat(world.requests).noneMatch(served -> served.request().write());
 
         world.fail(request -> true, Fault.REFUSED);
         var down = run("status");
-        assertThat(down.exit).isEqualTo(3);
-        assertThat(down.out).contains("acme/widgets could not be read").doesNotContain("No live issues");
+        assertThat(down.exit()).isEqualTo(3);
+        assertThat(down.out()).contains("acme/widgets could not be read").doesNotContain("No live issues");
     }
 
     @Test
@@ -156,7 +159,7 @@ class CommandsTest {
                 worktrees.resolve(".orchestrator/boards/" + self.pid() + ".json"),
                 Json.tree(board).toString());
 
-        assertThat(run("status").out.replaceAll("\\b\\d+m\\b", "Nm").lines())
+        assertThat(run("status").out().replaceAll("\\b\\d+m\\b", "Nm").lines())
                 .containsSubsequence(
                         "Running as process " + self.pid() + ".",
                         "      fixing for 1h Nm, pull request #7, 2 runs, $0.25",
@@ -165,13 +168,44 @@ class CommandsTest {
         assertThat(world.requests).isEmpty();
     }
 
-    private Ran run(String... arguments) {
-        var out = new StringWriter();
-        var errors = new StringWriter();
-        int exit = Main.commandLine(new Invocation(Map.copyOf(world.env), Optional.empty(), world.clock))
-                .setOut(new PrintWriter(out, true))
-                .setErr(new PrintWriter(errors, true))
-                .execute(arguments);
-        return new Ran(exit, out.toString(), errors.toString());
+    @Test
+    void statusNamesAFullDisk() {
+        var onASmallDisk = Stream.concat(
+                Stream.of(
+                        Needs.program("bwrap").toString(),
+                        "--dev-bind",
+                        "/",
+                        "/",
+                        "--size",
+                        "4096",
+                        "--tmpfs",
+                        worktrees.toString(),
+                        "sh",
+                        "-c",
+                        "head -c 4096 /dev/zero > \"$WORKTREES_DIR/filler\" && exec \"$@\"",
+                        "sh"),
+                OwnCommand.argv("status").stream());
+        Disk.privateFolder(worktrees);
+        assertThat(new Command(onASmallDisk.toList(), world.deployment.folder, world.env, Duration.ofMinutes(2))
+                        .run()
+                        .output())
+                .contains("Warning: The disk is full. No space is left for " + worktrees + ".");
+    }
+
+    @Test
+    void logsTakesAnIssueAsPeopleNameIt() {
+        for (var name :
+                List.of("7", "#7", "Acme/Widgets#7", "https://github.com/acme/widgets/issues/7#issuecomment-1")) {
+            assertThat(run("logs", name).out())
+                    .contains("No agent has worked on acme/widgets#7", "No daemon is running.");
+        }
+        assertThat(run("logs", "seven").errors()).startsWith("ISSUE must be a number");
+        world.deployment.repository("acme/other", "main", Map.of("a", ""));
+        assertThat(run("logs", "7").errors()).contains("owner/name#7", "acme/widgets, acme/other");
+        assertThat(world.requests).isEmpty();
+    }
+
+    private InProcess run(String... arguments) {
+        return InProcess.run(world, arguments);
     }
 }

@@ -10,19 +10,15 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.URI;
 import java.nio.file.Path;
-import java.security.KeyStore;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
-import javax.net.ssl.KeyManagerFactory;
-import javax.net.ssl.SSLContext;
 import orchestrator.git.Clone;
 import orchestrator.process.Command;
-import orchestrator.process.Threads;
-import orchestrator.text.Disk;
+import orchestrator.world.Loopback;
 import orchestrator.world.World;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -41,10 +37,13 @@ class CorporateNetworkTest {
     void theApiAndGitTakeTheSameProxyAndTrustTheSameAuthority() throws Exception {
         var ca = world.deployment.folder.resolve("ca.pem");
         var loopback = InetAddress.getLoopbackAddress();
-        try (var tls = selfSigned(ca).getServerSocketFactory().createServerSocket(0, 50, loopback);
+        try (var tls = Loopback.selfSigned(ca).getServerSocketFactory().createServerSocket(0, 50, loopback);
                 var proxy = new ServerSocket(0, 50, loopback)) {
-            serve(tls, client -> relay(client, URI.create(world.github.url()).getPort()));
-            serve(proxy, client -> tunnel(client, tls.getLocalPort()));
+            Loopback.serve(
+                    tls,
+                    client -> Loopback.relay(
+                            client, URI.create(world.github.url()).getPort()));
+            Loopback.serve(proxy, client -> tunnel(client, tls.getLocalPort()));
             var url = "https://127.0.0.1:" + tls.getLocalPort();
             world.env.putAll(
                     Map.of("GITHUB_API_URL", url, "GITHUB_SERVER_URL", url, "CLAUDE_BIN", "echo", "CODEX_BIN", "echo"));
@@ -93,39 +92,6 @@ class CorporateNetworkTest {
                 .isPresent();
     }
 
-    private SSLContext selfSigned(Path certificate) throws Exception {
-        var file = world.deployment.folder.resolve("server.p12");
-        var password = "loopback";
-        java(
-                "keytool",
-                "-genkeypair",
-                "-alias",
-                "it",
-                "-keyalg",
-                "EC",
-                "-dname",
-                "CN=127.0.0.1",
-                "-ext",
-                "san=ip:127.0.0.1",
-                "-ext",
-                "bc:c",
-                "-keystore",
-                file.toString(),
-                "-storepass",
-                password);
-        var store = KeyStore.getInstance(file.toFile(), password.toCharArray());
-        Disk.write(
-                certificate,
-                "-----BEGIN CERTIFICATE-----\n%s\n-----END CERTIFICATE-----\n"
-                        .formatted(Base64.getMimeEncoder()
-                                .encodeToString(store.getCertificate("it").getEncoded())));
-        var keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
-        keys.init(store, password.toCharArray());
-        var context = SSLContext.getInstance("TLS");
-        context.init(keys.getKeyManagers(), null, null);
-        return context;
-    }
-
     private Command.Result java(String tool, String... arguments) {
         var program = Path.of(System.getProperty("java.home"), "bin", tool).toString();
         return new Command(
@@ -134,31 +100,6 @@ class CorporateNetworkTest {
                         world.env,
                         Duration.ofMinutes(2))
                 .run();
-    }
-
-    private interface Handler {
-        void handle(Socket client) throws IOException;
-    }
-
-    private static void serve(ServerSocket server, Handler handler) {
-        Threads.IO.execute(() -> {
-            try {
-                while (true) {
-                    var client = server.accept();
-                    Threads.IO.execute(() -> until(client, handler));
-                }
-            } catch (IOException closed) {
-                // The test is over.
-            }
-        });
-    }
-
-    private static void until(Socket socket, Handler handler) {
-        try (socket) {
-            handler.handle(socket);
-        } catch (IOException hungUp) {
-            // Clients that do not trust the certificate do so.
-        }
     }
 
     /** Leads to one port only, whatever is asked for. */
@@ -174,15 +115,7 @@ class CorporateNetworkTest {
         client.getOutputStream().write(("HTTP/1.1 " + answer + "\r\n\r\n").getBytes(UTF_8));
         if (let) {
             tunnels.add(head.toString());
-            relay(client, port);
-        }
-    }
-
-    private static void relay(Socket client, int port) throws IOException {
-        try (var server = new Socket(InetAddress.getLoopbackAddress(), port)) {
-            Threads.IO.execute(
-                    () -> until(client, same -> server.getInputStream().transferTo(client.getOutputStream())));
-            client.getInputStream().transferTo(server.getOutputStream());
+            Loopback.relay(client, port);
         }
     }
 }

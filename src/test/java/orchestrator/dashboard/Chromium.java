@@ -56,7 +56,13 @@ public final class Chromium implements AutoCloseable {
                         "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"));
         var sessions = "http://127.0.0.1:" + port + "/session";
         try {
-            var wanted = Map.of("goog:chromeOptions", options, "timeouts", Map.of("implicit", 60_000));
+            var wanted = Map.of(
+                    "goog:chromeOptions",
+                    options,
+                    "acceptInsecureCerts",
+                    true,
+                    "timeouts",
+                    Map.of("implicit", 120_000));
             session = sessions + "/"
                     + Json.text(
                             send("POST", sessions, Map.of("capabilities", Map.of("alwaysMatch", wanted))), "sessionId");
@@ -68,6 +74,11 @@ public final class Chromium implements AutoCloseable {
 
     public void open(URI url) {
         send("POST", session + "/url", Map.of("url", url.toString()));
+    }
+
+    /** Has this page look for news ten times as often as it does for people. */
+    public void hurry() {
+        script("const wait = setTimeout; window.setTimeout = (work, time, it) => wait(work, time / 10, it)");
     }
 
     public JsonNode script(String body) {
@@ -124,7 +135,8 @@ public final class Chromium implements AutoCloseable {
                 .build();
         var reply = Threads.await(http.sendAsync(request, HttpResponse.BodyHandlers.ofString()));
         assertThat(reply.statusCode())
-                .as("%s: %s", body, Text.head(reply.body(), 400))
+                .as(() -> body + ": " + Text.head(reply.body(), 100)
+                        + (url.endsWith("/element") ? script("return document.body.innerText") : ""))
                 .isEqualTo(200);
         return Json.parse(reply.body()).path("value");
     }

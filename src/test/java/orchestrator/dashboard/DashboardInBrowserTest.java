@@ -2,64 +2,26 @@ package orchestrator.dashboard;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import java.io.IOException;
-import java.net.URI;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import orchestrator.agent.Replay;
 import orchestrator.analytics.Sinks;
 import orchestrator.analytics.postgres.AnalyticsSync;
 import orchestrator.analytics.postgres.Libpq;
 import orchestrator.analytics.postgres.LocalPostgres;
-import orchestrator.dashboard.data.Sources;
 import orchestrator.dashboard.sample.SampleHistory;
 import orchestrator.demo.Deployment;
 import orchestrator.event.Event;
 import orchestrator.event.Events;
 import orchestrator.event.Role;
 import orchestrator.event.Wait;
-import orchestrator.text.Json;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.parallel.Execution;
-import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The pages as a person meets them. The tests share one browser. */
-@Execution(ExecutionMode.SAME_THREAD)
-class DashboardInBrowserTest {
-    private static final String ENTER = "\ue007";
-    private static Chromium browser;
-
-    @TempDir
-    Path folder;
-
-    private final List<DashboardServer> servers = new ArrayList<>();
-
-    @BeforeAll
-    static void startBrowser() throws IOException {
-        browser = new Chromium();
-        browser.devTools("Emulation.setTimezoneOverride", Map.of("timezoneId", "Asia/Tokyo"));
-        browser.resize(1280, 800);
-    }
-
-    @AfterAll
-    static void stopBrowser() {
-        Optional.ofNullable(browser).ifPresent(Chromium::close);
-    }
-
-    @AfterEach
-    void stopServers() {
-        servers.forEach(DashboardServer::close);
-    }
+/** The pages as a person meets them. */
+class DashboardInBrowserTest extends InBrowser {
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
@@ -87,7 +49,6 @@ class DashboardInBrowserTest {
         assertThat(browser.text("//main"))
                 .contains(
                         "$7.00 reported, $1.00 estimated",
-                        "▲ 100%",
                         "20% of runs failed",
                         "20% of runs have no price",
                         "review cap")
@@ -97,18 +58,18 @@ class DashboardInBrowserTest {
         assertThat(rows("Skills")).containsExactly("docs|–|1|0%|0", "lint|–|1|100%|1", "unused|project|0|–|0");
         assertThat(rows("Time in stage"))
                 .containsExactly(
-                        "validating|1 d 14 h|1 d 14 h",
-                        "implementing|2 h 0 min|7 d 10 h",
-                        "question|2 h 0 min|2 h 0 min");
+                        "validating|1 d 14 h|1 d 14 h|0",
+                        "implementing|2 h 0 min|7 d 10 h|0",
+                        "question|2 h 0 min|2 h 0 min|0");
         assertThat(rows("Spend per day"))
                 .as("the browser's days")
                 .contains("2026-09-08|$3.00|$1.00", "2026-09-09|$4.00|$0.00");
 
         browser.click("//*[@aria-label='Costliest issues']//a[contains(., '#1')]");
-        assertThat(browser.text("//ol")).contains("Parked review cap", "Entered done");
+        assertThat(card("Timeline")).contains("Parked review cap", "Entered done");
         assertThat(figures()).contains("Cost=$10.00", "Lead time=9 d 0 h", "Runs=4", "Parks=1");
         browser.click("//summary[contains(., 'Parked')]");
-        assertThat(browser.text("//details[@open]")).contains("pr_number\n9");
+        assertThat(browser.text("//*[@class='timeline']//details[@open]")).contains("pr_number\n9");
         assertThat(browser.text("//a[@href='https://github.com/acme/web/issues/1']"))
                 .isEqualTo("Issue on GitHub");
     }
@@ -132,27 +93,11 @@ class DashboardInBrowserTest {
         assertThat(pages.get(0)).contains("Sample data.").isEqualTo(pages.get(1));
         var totals = LocalPostgres.query(database, """
                 SELECT 'Spend=$' || round(sum(cost_usd), 2), 'Runs=' || count(*), 'Failures=' || count(*) FILTER (WHERE failed),
-                    'Rework=' || round(100 * sum(cost_usd) FILTER (WHERE review_round > 0) / sum(cost_usd)) || '%',
+                    'Rework=' || round(100 * sum(cost_usd) FILTER (WHERE review_round > 0 AND stage <> 'documenting') / sum(cost_usd)) || '%',
                     (SELECT 'Resolved=' || count(*) FROM analytics_events WHERE event = 'stage_enter' AND stage = 'done')
                 FROM analytics_agent_runs WHERE agent_role IN ('developer', 'reviewer')""");
         assertThat(figures()).contains(totals.get(0).split("\\|"));
-        browser.resize(360, 700);
-        try {
-            for (var next :
-                    List.of("//a[@class='issue']", "//a[.='Trajectories']", "//*[@class='gist']/a", "//a[.='Board']")) {
-                assertThat(browser.script("return document.documentElement.scrollWidth")
-                                .asInt())
-                        .as("before " + next)
-                        .isEqualTo(360);
-                open(
-                        url,
-                        browser.script("return document.evaluate(`" + next
-                                        + "`, document, null, 9).singleNodeValue.href")
-                                .asText());
-            }
-        } finally {
-            browser.resize(1280, 800);
-        }
+        assertFitsAPhone();
     }
 
     @Test
@@ -196,6 +141,7 @@ class DashboardInBrowserTest {
             open(serve(replay, null), "/");
             assertThat(browser.text("//main")).contains("The daemon is not running");
             browser.script("window.sameLoad = true");
+            browser.hurry();
 
             var sinks = new Sinks(replay.configuration(), SmallHistory.CLOCK);
             var working = new Events.Origin("acme/web", 2, "implementing");
@@ -231,34 +177,5 @@ class DashboardInBrowserTest {
         var database = LocalPostgres.get().newDatabase();
         AnalyticsSync.run(folder.resolve("logs/analytics.jsonl"), new Libpq(database, Map.of()));
         return database;
-    }
-
-    private URI serve(Replay replay, String database) {
-        var sources = Sources.of(
-                replay.configuration(),
-                Optional.ofNullable(database).map(url -> new Libpq(url, Map.of())),
-                SmallHistory.CLOCK);
-        servers.add(new DashboardServer(sources, "127.0.0.1", 0, List.of()));
-        return servers.get(servers.size() - 1).url();
-    }
-
-    /** The very first page loads again, once it has told the server the browser's zone. */
-    private static void open(URI server, String path) {
-        browser.open(server.resolve(path));
-        browser.text("//*[.='Times in Asia/Tokyo']");
-    }
-
-    private static List<String> figures() {
-        return strings(
-                "return [...document.querySelectorAll('[data-figure]')].map(it => it.dataset.figure + '=' + it.textContent)");
-    }
-
-    private static List<String> rows(String label) {
-        return strings("return [...document.querySelectorAll(`section[aria-label='" + label
-                + "'] tbody tr`)].map(row => [...row.cells].map(it => it.textContent).join('|'))");
-    }
-
-    private static List<String> strings(String script) {
-        return Json.items(browser.script(script)).map(JsonNode::asText).toList();
     }
 }

@@ -124,11 +124,16 @@ final class SmallHistory {
         return CanonicalJson.spaced(record) + "\n";
     }
 
-    private static String run(String time, String repo, int issue, String stage, String role, String more) {
+    /** A time as the lines here take it. */
+    static String ago(int hours) {
+        return CLOCK.instant().minusSeconds(3600L * hours).toString().substring(8, 16);
+    }
+
+    static String run(String time, String repo, int issue, String stage, String role, String more) {
         return line(time, repo, issue, "agent_exit", "'stage':'%s','agent_role':'%s',%s".formatted(stage, role, more));
     }
 
-    private static String line(String time, String repo, int issue, String event, String more) {
+    static String line(String time, String repo, int issue, String event, String more) {
         return "{'ts':'2026-09-%s:00+00:00','repo':'acme/%s','issue':%d,'event':'%s',%s}\n"
                 .formatted(time, repo, issue, event, more)
                 .replace('\'', '"');

@@ -4,20 +4,20 @@ import java.math.BigDecimal;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Function;
 import orchestrator.analytics.Board;
 import orchestrator.analytics.DailySpend;
+import orchestrator.analytics.Overview;
+import orchestrator.analytics.Warning;
 import orchestrator.config.Configuration;
 import orchestrator.config.Setting;
+import orchestrator.config.Settings;
 import orchestrator.config.Target;
 import orchestrator.event.Event;
-import orchestrator.event.IssueKey;
 import orchestrator.github.GitHubRepository;
 import orchestrator.github.Refused;
 import orchestrator.process.Threads;
@@ -29,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param daemons the running daemons' process ids; with none, the issues were read from GitHub
  * @param unread why a repository is missing, for each that could not be read
+ * @param finished the issues that ended within a day, the latest first
  */
 public record Status(
         Instant at,
@@ -36,10 +37,13 @@ public record Status(
         List<Row> issues,
         Spending today,
         Map<String, Event.Quota> quota,
-        Map<String, String> unread) {
+        Map<String, String> unread,
+        List<Warning> warnings,
+        List<Row> finished) {
     /**
      * One live issue.
      *
+     * @param url of the issue, or of its pull request when that is where a person acts
      * @param costUsd null when a run's cost is unknown
      */
     public record Row(
@@ -52,23 +56,27 @@ public record Status(
             String waitsFor,
             String reason,
             String wayOut,
+            String url,
             @Nullable Integer prNumber,
             int runs,
             @Nullable Double costUsd,
             Board.@Nullable Running running) {
-        static Row of(Board.Card card) {
+        static Row of(Board.Card card, Settings settings) {
             var standing = card.standing();
             boolean resting = card.running() == null;
+            int where = standing.actOn(card.issue());
             return new Row(
                     card.repo(),
                     card.issue(),
                     standing.title(),
                     card.stage(),
                     card.since(),
-                    resting && standing.needsPerson(),
+                    card.needsPerson(),
                     resting ? standing.waitsFor() : "",
                     resting ? standing.waiting().reason() : "",
                     resting ? standing.waiting().wayOut() : "",
+                    settings.get(Setting.GITHUB_SERVER_URL) + "/" + card.repo()
+                            + (where == card.issue() ? "/issues/" : "/pull/") + where,
                     standing.prNumber(),
                     standing.runs(),
                     standing.costUsd(),
@@ -101,11 +109,12 @@ public record Status(
 
     /** From the running daemons' boards, which costs no request, or else from GitHub. */
     public static Status read(Configuration configuration, Clock clock, Function<Target, GitHubRepository> connect) {
-        var boards = Board.read(configuration.stateDir());
+        var overview = Overview.read(configuration, clock.instant());
+        Function<Board.Card, Row> toRow = card -> Row.of(card, configuration.settings());
         var rows = new ArrayList<Row>();
-        var quota = new ConcurrentSkipListMap<String, Event.Quota>();
+        var quota = new ConcurrentSkipListMap<>(overview.quota());
         var unread = new ConcurrentSkipListMap<String, String>();
-        if (boards.isEmpty()) {
+        if (overview.daemons().isEmpty()) {
             Threads.map(configuration.targets(), target -> {
                         try {
                             var github = connect.apply(target);
@@ -119,28 +128,29 @@ public record Status(
                     })
                     .forEach(rows::addAll);
         } else {
-            rows.addAll(freshest(boards));
-            boards.stream()
-                    .sorted(Comparator.comparing(Board.Snapshot::writtenAt))
-                    .forEach(board -> quota.putAll(board.quota()));
+            overview.cards().values().stream()
+                    .filter(card -> !card.finished())
+                    .map(toRow)
+                    .forEach(rows::add);
         }
         rows.sort(Comparator.<Row, Boolean>comparing(row -> !row.needsPerson)
                 .thenComparing(row -> row.running == null)
                 .thenComparing(Row::since)
                 .thenComparing(Row::repo)
                 .thenComparing(Row::issue));
-        var daemons = boards.stream().map(Board.Snapshot::pid).toList();
-        return new Status(clock.instant(), daemons, rows, Spending.of(configuration, clock), quota, unread);
-    }
-
-    /** Two daemons may both know an issue. The one that runs its agent, or saw it change last, knows best. */
-    private static Collection<Row> freshest(List<Board.Snapshot> boards) {
-        var rows = new HashMap<IssueKey, Row>();
-        boards.stream()
-                .flatMap(board -> board.cards().stream())
-                .sorted(Comparator.<Board.Card, Boolean>comparing(card -> card.running() != null)
-                        .thenComparing(card -> card.standing().touchedAt()))
-                .forEach(card -> rows.put(new IssueKey(card.repo(), card.issue()), Row.of(card)));
-        return rows.values();
+        var finished = overview.cards().values().stream()
+                .filter(Board.Card::finished)
+                .sorted(Comparator.comparing(Board.Card::since).reversed())
+                .map(toRow)
+                .toList();
+        return new Status(
+                clock.instant(),
+                overview.daemons(),
+                rows,
+                Spending.of(configuration, clock),
+                quota,
+                unread,
+                overview.warnings(),
+                finished);
     }
 }

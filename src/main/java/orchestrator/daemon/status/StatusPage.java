@@ -20,10 +20,20 @@ public record StatusPage(Status status) {
                         ? "No daemon is running, so this was read from GitHub."
                         : "Running as process "
                                 + status.daemons().stream().map(String::valueOf).collect(joining(" and ")) + ".");
+        status.warnings().forEach(warning -> lines.add("Warning: " + warning.headline() + " " + warning.cause()));
         section(lines, "Needs a person", Status.Row::needsPerson);
         section(lines, "In progress", row -> !row.needsPerson());
+        if (!status.finished().isEmpty()) {
+            lines.addAll(List.of("", "Finished in the last day"));
+        }
+        status.finished()
+                .forEach(row -> lines.addAll(List.of(
+                        name(row),
+                        "      %s %s ago, %s".formatted(row.stage(), span(row.since(), status.at()), totals(row)))));
         lines.add("");
-        if (status.issues().isEmpty() && status.unread().isEmpty()) {
+        if (status.issues().isEmpty()
+                && status.unread().isEmpty()
+                && status.warnings().isEmpty()) {
             lines.add("No live issues.");
         }
         status.unread().forEach((repo, why) -> lines.add(repo + " could not be read: " + why));
@@ -40,24 +50,32 @@ public record StatusPage(Status status) {
             lines.addAll(List.of("", heading));
         }
         for (var row : rows) {
-            lines.add("  %s#%d  %s".formatted(row.repo(), row.issue(), Text.head(row.title(), 80)));
-            lines.add("      %s for %s, %s%s, %s"
-                    .formatted(
-                            row.stage(),
-                            span(row.since(), status.at()),
-                            row.prNumber() == null ? "" : "pull request #" + row.prNumber() + ", ",
-                            runs(row.runs()),
-                            row.costUsd() == null ? "cost unknown" : Dollars.shown(row.costUsd())));
+            lines.add(name(row));
+            lines.add("      %s for %s, %s".formatted(row.stage(), span(row.since(), status.at()), totals(row)));
             if (row.running() != null) {
                 lines.add("      " + doing(row.running()));
             } else if (!row.waitsFor().isEmpty()) {
                 lines.add("      " + (row.reason() + " " + row.wayOut()).strip());
             }
+            if (row.needsPerson()) {
+                lines.add("      " + row.url());
+            }
         }
     }
 
+    private static String name(Status.Row row) {
+        return "  %s#%d  %s".formatted(row.repo(), row.issue(), Text.head(row.title(), 80));
+    }
+
+    private static String totals(Status.Row row) {
+        return (row.prNumber() == null ? "" : "pull request #" + row.prNumber() + ", ") + runs(row.runs()) + ", "
+                + (row.costUsd() == null ? "cost unknown" : Dollars.shown(row.costUsd()));
+    }
+
     private String doing(Board.Running agent) {
-        return "%s running for %s, last active %s ago%s"
+        return (agent.silent(status.at())
+                        ? "%s running for %s, SILENT for %s%s"
+                        : "%s running for %s, last active %s ago%s")
                 .formatted(
                         agent.who(),
                         span(agent.since(), status.at()),

@@ -28,6 +28,8 @@ record Survey(Target target, GitHubRepository github, Instant now) {
         var stage = Label.of(issue.labels()).orElseThrow().stage();
         var standing =
                 Standings.of(issue, PinnedComment.read(github, issue.number()), github::pull, Wait.of("a daemon"));
-        return Status.Row.of(new Board.Card(target.slug(), issue.number(), stage, issue.updatedAt(), standing, null));
+        return Status.Row.of(
+                new Board.Card(target.slug(), issue.number(), stage, issue.updatedAt(), standing, null),
+                target.settings());
     }
 }

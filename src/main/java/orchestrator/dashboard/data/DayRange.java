@@ -1,5 +1,6 @@
 package orchestrator.dashboard.data;
 
+import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
@@ -55,6 +56,10 @@ public final class DayRange {
         return first.plusDays(slot * daysPerSlot);
     }
 
+    long start() {
+        return edges[0];
+    }
+
     ZoneId zone() {
         return zone;
     }
@@ -68,8 +73,16 @@ public final class DayRange {
         return found >= 0 ? found : -found - 2;
     }
 
-    /** As many days, just before these. */
-    DayRange before() {
-        return new DayRange(first.minusDays(days()), first.minusDays(1), zone);
+    /** From its first second up to the one after its last. */
+    record Span(long from, long to) {
+        boolean has(long second) {
+            return second >= from && second < to;
+        }
+    }
+
+    /** The period before this one, up to the point that this one has reached. Part of today must not meet a whole day. */
+    Span before(Instant now) {
+        long length = edges[slots()] - edges[0];
+        return new Span(edges[0] - length, Math.min(edges[slots()], now.getEpochSecond() + 1) - length);
     }
 }

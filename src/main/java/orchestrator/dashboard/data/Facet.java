@@ -41,4 +41,9 @@ public enum Facet {
     boolean ofRuns() {
         return this == ROLE || this == BACKEND || this == MODEL;
     }
+
+    /** A value as an address has it, where it cannot be empty. */
+    public static String named(String value) {
+        return value.isEmpty() ? "none" : value;
+    }
 }

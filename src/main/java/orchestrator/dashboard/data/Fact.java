@@ -23,6 +23,27 @@ public record Fact(long at, long position, IssueFacts issue, Traits traits, Spen
     public static final String PARK = "park_awaiting_human";
     public static final String SKILL_CATALOG = "repo_skill_catalog";
 
+    /** The events that figures are made of, which a million records are quicker told apart by than by name. */
+    public enum Kind {
+        RUN,
+        RUN_START,
+        STAGE_ENTER,
+        EVALUATION,
+        PARK,
+        OTHER;
+
+        static Kind of(String event, String detail) {
+            return switch (event) {
+                case Fact.RUN -> RUN;
+                case Fact.STAGE_ENTER -> STAGE_ENTER;
+                case Fact.PARK -> PARK;
+                case "stage_evaluation" -> EVALUATION;
+                case "agent_run_budget" -> detail.equals("started") ? RUN_START : OTHER;
+                default -> OTHER;
+            };
+        }
+    }
+
     /** How a run's process ended. */
     public enum Exit {
         CLEAN,
@@ -33,7 +54,7 @@ public record Fact(long at, long position, IssueFacts issue, Traits traits, Spen
             if (fields.path("timed_out").asBoolean()) {
                 return TIMED_OUT;
             }
-            return fields.path("exit_code").asInt() == 0 ? CLEAN : FAILED;
+            return fields.path("exit_code").asInt() == 0 && !fields.hasNonNull("failure") ? CLEAN : FAILED;
         }
     }
 
@@ -43,6 +64,7 @@ public record Fact(long at, long position, IssueFacts issue, Traits traits, Spen
      * @param detail the word that tells most about an event: a park's reason, a verdict, an outcome
      */
     public record Traits(
+            Kind kind,
             String event,
             String stage,
             String detail,
@@ -63,6 +85,7 @@ public record Fact(long at, long position, IssueFacts issue, Traits traits, Spen
                 detail = detail.isEmpty() ? Json.text(fields, name) : detail;
             }
             return new Traits(
+                    Kind.of(record.event(), detail),
                     record.event(),
                     Json.text(fields, "stage"),
                     detail,
@@ -148,6 +171,10 @@ public record Fact(long at, long position, IssueFacts issue, Traits traits, Spen
         boolean empty() {
             return loaded.isEmpty() && offered.isEmpty();
         }
+    }
+
+    public boolean is(Kind kind) {
+        return traits.kind == kind;
     }
 
     public boolean is(String event) {

@@ -64,8 +64,8 @@ public final class Facts {
         return Collections.unmodifiableList(all);
     }
 
-    public Optional<IssueFacts> issue(String repo, int number) {
-        return Optional.ofNullable(issues.get(new IssueKey(repo, number)));
+    public Optional<IssueFacts> issue(IssueKey key) {
+        return Optional.ofNullable(issues.get(key));
     }
 
     public Collection<IssueFacts> issues() {
@@ -119,8 +119,7 @@ public final class Facts {
         var usage = record.event().equals(Fact.RUN) ? fields : fields.path("run_usage");
         var issue = issues.computeIfAbsent(
                 new IssueKey(record.repo(), record.issue()),
-                key -> new IssueFacts(
-                        key.repo(), key.number(), fields.path("sample").asBoolean()));
+                key -> new IssueFacts(key, fields.path("sample").asBoolean()));
         var fact = new Fact(
                 record.at().getEpochSecond(),
                 position,

@@ -31,17 +31,17 @@ public final class Selection {
 
     boolean takes(Facet facet, String value) {
         var values = chosen.get(facet);
-        return values == null || values.contains(value);
+        return values == null || values.contains(Facet.named(value));
     }
 
-    boolean takes(IssueFacts facts) {
+    public boolean takes(IssueFacts facts) {
         return takes(Facet.REPO, facts.repo()) && (issue.isEmpty() || issue.getAsInt() == facts.number());
     }
 
     /** Whatever its time. */
     boolean takes(Fact fact) {
         for (var facet : facets) {
-            boolean applies = !facet.ofRuns() || fact.is(Fact.RUN) || fact.is(TrajectoryFile.EVENT);
+            boolean applies = !facet.ofRuns() || fact.is(Fact.Kind.RUN) || fact.is(TrajectoryFile.EVENT);
             if (applies && !takes(facet, facet.of(fact.issue().repo(), fact.traits()))) {
                 return false;
             }

@@ -1,23 +1,29 @@
 package orchestrator.dashboard.data;
 
 import java.time.Clock;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import orchestrator.analytics.Board;
+import orchestrator.analytics.EventFiles;
+import orchestrator.analytics.Overview;
+import orchestrator.analytics.StepLog;
 import orchestrator.analytics.postgres.Libpq;
 import orchestrator.config.Configuration;
 import orchestrator.config.LogPaths;
+import orchestrator.event.IssueKey;
 
 /**
  * Everything that the pages read.
  *
- * @param analytics empty, like the trajectories, when it is switched off
+ * @param analytics empty, like the other files, when it is switched off
+ * @param failures the failed runs, as trajectories with no steps
  */
 public record Sources(
         Configuration configuration,
         Optional<RecordStore> analytics,
         Optional<TrajectoryFile> trajectories,
+        Optional<TrajectoryFile> failures,
         Clock clock) {
     public static Sources of(Configuration configuration, Optional<Libpq> database, Clock clock) {
         var paths = LogPaths.of(configuration.host());
@@ -26,11 +32,17 @@ public record Sources(
                 database.<RecordStore>map(address -> new DatabaseRecords(address, clock))
                         .or(() -> paths.analytics().map(FileRecords::new)),
                 paths.trajectories().map(TrajectoryFile::new),
+                EventFiles.failures(configuration.host()).map(TrajectoryFile::new),
                 clock);
     }
 
     public Stream<RecordStore> stores() {
-        return Stream.concat(analytics.stream(), trajectories.stream());
+        return Stream.concat(analytics.stream(), runFiles());
+    }
+
+    /** The files that have whole runs, the fuller one first. */
+    public Stream<TrajectoryFile> runFiles() {
+        return Stream.concat(trajectories.stream(), failures.stream());
     }
 
     /** Whether the settings say where a daemon keeps its board. */
@@ -43,11 +55,18 @@ public record Sources(
                         .isBlank();
     }
 
-    public List<Board.Snapshot> boards() {
-        return findsBoards() ? Board.read(configuration.stateDir()) : List.of();
+    public Overview overview() {
+        return findsBoards() ? Overview.read(configuration, clock.instant()) : Overview.NONE;
     }
 
-    public Stream<Board.Card> cards() {
-        return boards().stream().flatMap(board -> board.cards().stream());
+    public Present present() {
+        var overview = overview();
+        var served = new HashSet<>(overview.quota().keySet());
+        overview.cards().keySet().forEach(issue -> served.add(issue.repo()));
+        return new Present(overview, served, clock.instant());
+    }
+
+    public List<StepLog.Line> steps(IssueKey issue) {
+        return findsBoards() ? StepLog.of(configuration.stateDir(), issue).lines() : List.of();
     }
 }

@@ -9,6 +9,8 @@ import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -30,15 +32,24 @@ public final class SpendFigures {
     public final List<RunTally> slots;
 
     public final RunTally total;
+
+    /** Of as long a time just before. Empty unless the records reach back to its start. */
     public final RunTally before = new RunTally();
+
+    /** The repositories that have a record of an issue. */
+    public final Set<String> repositories = new TreeSet<>();
+
     public final Map<Happening, Long> happenings = new HashMap<>();
     public final long records;
     public final long issues;
     private final DayRange period;
 
-    public SpendFigures(Facts facts, Selection selection) {
+    public SpendFigures(Facts facts, Selection selection, Instant now) {
         period = selection.period();
-        var earlier = period.before();
+        var earlier = period.before(now);
+        boolean comparable = facts.oldest()
+                .filter(oldest -> oldest.getEpochSecond() <= earlier.from())
+                .isPresent();
         // Traits are shared, and comparing them by identity is what makes a million records quick to count.
         var counts = new IdentityHashMap<Fact.Traits, long[]>();
         var touched = new HashSet<IssueFacts>();
@@ -46,10 +57,10 @@ public final class SpendFigures {
             if (period.has(fact.at()) && selection.takes(fact)) {
                 counts.computeIfAbsent(fact.traits(), traits -> new long[1])[0]++;
                 touched.add(fact.issue());
-                if (fact.is(Fact.RUN)) {
+                if (fact.is(Fact.Kind.RUN)) {
                     runs.add(fact);
                 }
-            } else if (earlier.has(fact.at()) && fact.is(Fact.RUN) && selection.takes(fact)) {
+            } else if (comparable && earlier.has(fact.at()) && fact.is(Fact.Kind.RUN) && selection.takes(fact)) {
                 before.add(fact);
             }
         }
@@ -59,7 +70,9 @@ public final class SpendFigures {
         total = RunTally.of(runs);
         slots = overTime(run -> true);
         records = happenings.values().stream().mapToLong(count -> count).sum();
-        issues = touched.stream().filter(issue -> issue.number() != 0).count();
+        touched.removeIf(issue -> issue.number() == 0);
+        touched.forEach(issue -> repositories.add(issue.repo()));
+        issues = touched.size();
     }
 
     /** The costliest group first. */
@@ -94,9 +107,12 @@ public final class SpendFigures {
                 .toList();
     }
 
-    /** Whether a run went over work that had been reviewed before. */
+    /** Whether a run mended work that was sent back, or reviewed it again. The docs pass comes once either way. */
     public static boolean rework(Fact run) {
-        return run.traits().round() > 0 && reviews(run.traits().role());
+        var traits = run.traits();
+        return reviews(traits.role())
+                && (traits.stage().equals("fixing")
+                        || (traits.round() > 0 && !traits.stage().equals("documenting")));
     }
 
     /** Input and output tokens by weekday, from Monday, and hour. */

@@ -1,25 +1,27 @@
 package orchestrator.dashboard.page;
 
-import static j2html.TagCreator.a;
 import static j2html.TagCreator.each;
+import static j2html.TagCreator.span;
 import static j2html.TagCreator.text;
 
 import j2html.tags.DomContent;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import orchestrator.dashboard.data.DayRange;
+import orchestrator.dashboard.data.Facet;
 import orchestrator.dashboard.data.Fact;
 import orchestrator.dashboard.data.FlowFigures;
+import orchestrator.dashboard.data.IssueList;
 import orchestrator.dashboard.data.RunTally;
 import orchestrator.dashboard.data.SpendFigures;
 
 /** The charts of the analytics page. */
 record AnalyticsCharts(Visit visit, DayRange period, SpendFigures spend, FlowFigures flow) {
-    private static final int MAX_BARS = 8;
+
     private static final List<Map.Entry<String, String>> TOKEN_VIEWS =
             List.of(Map.entry("type", "By type"), Map.entry("cache", "With cache"), Map.entry("backend", "By backend"));
 
@@ -41,12 +43,15 @@ record AnalyticsCharts(Visit visit, DayRange period, SpendFigures spend, FlowFig
                         Charts.columns(period, sources, Shown::dollars, Charts::dollarsOnAxis, Optional.empty())),
                 tokens("Tokens" + per, days),
                 Parts.card(
-                        4,
+                        6,
                         "Cost by stage",
                         "",
-                        cost(spend.by(run -> run.traits().stage()), Parts::stage)),
-                Parts.card(4, "Time in stage", "", timeInStage()),
-                Parts.card(4, "Why issues were parked", "", parks()),
+                        cost(
+                                spend.by(run -> run.traits().stage()),
+                                stage -> Parts.link(
+                                        Parts.stage(stage), visit.issues(IssueList.Figure.RUNS, Facet.STAGE, stage)))),
+                Parts.card(6, "Why issues were parked", "", parks()),
+                new StageCards(visit, flow).html(),
                 Parts.card(
                         6,
                         "Issues ended" + per,
@@ -65,7 +70,7 @@ record AnalyticsCharts(Visit visit, DayRange period, SpendFigures spend, FlowFig
                 Parts.card(
                         6,
                         "Cost by review round",
-                        "",
+                        "Developers and reviewers",
                         cost(
                                 spend.byRound(),
                                 key -> text("Round " + key.round() + (key.round() == SpendFigures.LAST_ROUND ? "+" : "")
@@ -73,14 +78,18 @@ record AnalyticsCharts(Visit visit, DayRange period, SpendFigures spend, FlowFig
     }
 
     DomContent repositories() {
+        var tallies = new LinkedHashMap<String, RunTally>();
+        spend.by(run -> run.issue().repo()).forEach(repo -> tallies.put(repo.getKey(), repo.getValue()));
+        spend.repositories.forEach(repo -> tallies.putIfAbsent(repo, new RunTally()));
         return Parts.card(
                 6,
                 "Cost by repository",
                 "",
                 cost(
-                        spend.by(run -> run.issue().repo()),
-                        repo -> a(repo).withHref(
-                                        visit.address().with("repo", repo).toString())));
+                        List.copyOf(tallies.entrySet()),
+                        repo -> Parts.link(
+                                span(repo).withClass("repo").withTitle(repo),
+                                visit.issues(IssueList.Figure.ALL, Facet.REPO, repo))));
     }
 
     /** Cached tokens outnumber the rest many times, so they show only on request. */
@@ -96,7 +105,6 @@ record AnalyticsCharts(Visit visit, DayRange period, SpendFigures spend, FlowFig
             for (var backend : spend.by(run -> run.traits().backend()).stream()
                     .map(Map.Entry::getKey)
                     .sorted()
-                    .limit(MAX_BARS)
                     .toList()) {
                 var own = spend.overTime(run -> run.traits().backend().equals(backend));
                 series.add(Charts.Series.of(Shown.words(backend), "c" + (1 + series.size() % 5), own, day ->
@@ -128,27 +136,16 @@ record AnalyticsCharts(Visit visit, DayRange period, SpendFigures spend, FlowFig
     }
 
     private static <K> DomContent cost(List<Map.Entry<K, RunTally>> groups, Function<K, DomContent> label) {
-        var costly = groups.stream().filter(group -> group.getValue().usd() > 0).toList();
-        var tallies = costly.stream().map(Map.Entry::getValue).toList();
+
+        var tallies = groups.stream().map(Map.Entry::getValue).toList();
         return Charts.bars(
-                costly.stream().map(group -> label.apply(group.getKey())).toList(),
+                groups.stream().map(group -> label.apply(group.getKey())).toList(),
                 List.of(
                         Charts.Series.of("Fresh tokens' share", "c1", tallies, tally -> tally.usd() - tally.cacheUsd),
                         Charts.Series.of("Cached tokens' share", "c2", tallies, tally -> tally.cacheUsd)),
-                row -> Shown.dollars(tallies.get(row).usd()));
-    }
-
-    private DomContent timeInStage() {
-        var stages = flow.timeInStage.entrySet().stream()
-                .sorted(Map.Entry.<String, FlowFigures.Spread>comparingByValue(
-                                Comparator.comparingDouble(spread -> -spread.percentile(50)))
-                        .thenComparing(Map.Entry::getKey))
-                .toList();
-        return new DataTable<>(stages)
-                .column("Stage", stage -> Parts.stage(stage.getKey()))
-                .number("Median", stage -> stage.getValue().percentile(50), Shown::duration)
-                .number("9 in 10", stage -> stage.getValue().percentile(90), Shown::duration)
-                .html("Time in stage");
+                row -> Double.isNaN(tallies.get(row).knownUsd())
+                        ? "no price"
+                        : Shown.dollars(tallies.get(row).usd()));
     }
 
     private DomContent parks() {
@@ -157,11 +154,15 @@ record AnalyticsCharts(Visit visit, DayRange period, SpendFigures spend, FlowFig
                 .sorted(Map.Entry.<SpendFigures.Happening, Long>comparingByValue()
                         .reversed()
                         .thenComparing(kind -> kind.getKey().detail()))
-                .limit(MAX_BARS)
                 .toList();
         return Charts.bars(
                 reasons.stream()
-                        .<DomContent>map(kind -> text(Shown.words(kind.getKey().detail())))
+                        .<DomContent>map(kind -> Parts.link(
+                                Shown.words(kind.getKey().detail()),
+                                visit.issues(IssueList.Figure.PARKS)
+                                        .with(
+                                                "reason",
+                                                Facet.named(kind.getKey().detail()))))
                         .toList(),
                 List.of(Charts.Series.of(
                         "Parks", "c4", reasons, kind -> kind.getValue().doubleValue())),

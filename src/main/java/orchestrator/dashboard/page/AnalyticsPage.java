@@ -9,11 +9,14 @@ import static j2html.TagCreator.text;
 import j2html.tags.DomContent;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Optional;
 import orchestrator.dashboard.data.DatabaseRecords;
 import orchestrator.dashboard.data.Facet;
 import orchestrator.dashboard.data.Fact;
 import orchestrator.dashboard.data.Facts;
 import orchestrator.dashboard.data.FlowFigures;
+import orchestrator.dashboard.data.IssueList;
+import orchestrator.dashboard.data.Present;
 import orchestrator.dashboard.data.RecordStore;
 import orchestrator.dashboard.data.RunTally;
 import orchestrator.dashboard.data.Selection;
@@ -22,7 +25,7 @@ import orchestrator.dashboard.data.SpendFigures;
 
 /** What the agents cost and what came of it, over a period. */
 public final class AnalyticsPage {
-    private static final String USUAL_RANGE = "7d";
+
     private static final double WORRYING_SHARE = 0.1;
 
     /** A running daemon writes a record at every tick. */
@@ -32,6 +35,7 @@ public final class AnalyticsPage {
     private final RecordStore store;
     private final Facts facts;
     private final Selection selection;
+    private final Present present;
     private final SpendFigures spend;
     private final FlowFigures flow;
 
@@ -39,16 +43,17 @@ public final class AnalyticsPage {
         this.visit = visit;
         this.store = store;
         this.facts = facts;
-        selection = visit.selection(facts, USUAL_RANGE);
-        spend = new SpendFigures(facts, selection);
-        flow = new FlowFigures(facts, selection);
+        selection = visit.filters().selection(facts, Filters.USUAL_RANGE, Facet.values());
+        present = visit.sources().present();
+        spend = new SpendFigures(facts, selection, visit.now());
+        flow = new FlowFigures(facts.issues(), selection, present);
     }
 
     public static PageReply of(Visit visit) {
         var content = visit.sources()
                 .analytics()
-                .map(store -> store.read(facts ->
-                        facts.all().isEmpty() ? noRecords(store) : new AnalyticsPage(visit, store, facts).content()))
+                .map(store ->
+                        store.read(facts -> facts.all().isEmpty() ? noRecords(store) : content(visit, store, facts)))
                 .orElseGet(AnalyticsPage::switchedOff);
         return PageFrame.page(visit, "Analytics", content);
     }
@@ -68,9 +73,25 @@ public final class AnalyticsPage {
                                 : "Start the daemon with `./run.sh`, and they appear with its first tick."));
     }
 
-    private DomContent content() {
+    private static DomContent content(Visit visit, RecordStore store, Facts facts) {
+        var page = visit.filters().mistakes().isEmpty()
+                ? Optional.of(new AnalyticsPage(visit, store, facts))
+                : Optional.<AnalyticsPage>empty();
+        return each(
+                PageFrame.heading(
+                        "Analytics",
+                        text(page.map(AnalyticsPage::summary).orElse("")),
+                        FilterForm.ranges(visit, Filters.USUAL_RANGE)),
+                new FilterForm(visit)
+                        .facets(facts, Facet.values())
+                        .dates()
+                        .issue()
+                        .above(() -> page.orElseThrow().figures()));
+    }
+
+    private String summary() {
         var period = selection.period();
-        var summary = "%s to %s %d · %s · %s"
+        return "%s to %s %d · %s · %s"
                 .formatted(
                         Visit.day(period.first())
                                 + (period.first().getYear() == period.last().getYear()
@@ -80,17 +101,21 @@ public final class AnalyticsPage {
                         period.last().getYear(),
                         Shown.count(spend.issues, "issue"),
                         Shown.count(spend.records, "record"));
+    }
+
+    private DomContent figures() {
         return each(
-                PageFrame.heading("Analytics", text(summary), FilterForm.ranges(visit, USUAL_RANGE)),
-                new FilterForm(visit)
-                        .facets(facts, Facet.values())
-                        .dates()
-                        .issue()
-                        .html(),
+                PageFrame.warnings(visit, present.overview().warnings()),
+                PageFrame.lostRuns(flow.lostRuns, Parts.link("See the issues", visit.issues(IssueList.Figure.LOST))),
                 PageFrame.caveats(facts),
                 warnings(),
                 spend.records == 0
-                        ? Parts.empty("Nothing in this selection", "Choose a longer period, or clear the filters.")
+                        ? each(
+                                Parts.empty(
+                                        "Nothing in this selection", "Choose a longer period, or clear the filters."),
+                                Parts.when(
+                                        !flow.open.isEmpty(),
+                                        () -> Parts.box("grid", new StageCards(visit, flow).html())))
                         : each(tiles(), stats(), cards()),
                 p(
                                 text(Shown.count(facts.all().size(), "record") + " from "),
@@ -125,7 +150,7 @@ public final class AnalyticsPage {
                         () -> Parts.banner(
                                 "bad",
                                 Shown.percent(total.failureRate()) + " of runs failed.",
-                                "The latest runs are at the foot of this page.")),
+                                "The figure “Failures” leads to their issues.")),
                 Parts.when(
                         unpriced >= WORRYING_SHARE,
                         () -> Parts.banner(
@@ -156,7 +181,10 @@ public final class AnalyticsPage {
                 Parts.tile(
                         "Merged issues",
                         Shown.count(flow.leadTime.count()),
-                        Shown.dollars(flow.usdPerMerged()) + " each, over their whole life",
+                        flow.leadTime.count() == 0
+                                ? "None in this selection"
+                                : Shown.dollars(flow.usdPerMerged()) + " each, over their whole life",
+                        Parts.box("change", Parts.link("List", visit.issues(IssueList.Figure.MERGED))),
                         Charts.sparkline(Arrays.stream(flow.merged)
                                 .asDoubleStream()
                                 .boxed()
@@ -170,30 +198,45 @@ public final class AnalyticsPage {
                 Parts.tile(
                         "Rework",
                         Shown.percent(rework.stream().mapToDouble(RunTally::usd).sum() / total.usd()),
-                        "of spend came after a first review",
+                        "of spend was on work sent back",
                         Charts.sparkline(rework.stream().map(RunTally::usd).toList())));
     }
 
     private DomContent change(double now, double before) {
         return Parts.when(
-                before > 0,
+                before > 0 && Math.abs(now / before - 1) >= 0.005,
                 () -> span((now >= before ? "▲ " : "▼ ") + Shown.percent(Math.abs(now / before - 1)))
                         .withClass("change")
-                        .withTitle(
-                                "Against the " + Shown.count(selection.period().days(), "day") + " before"));
+                        .withTitle("Against the "
+                                + Shown.count(selection.period().days(), "day") + " before, up to the same time"));
     }
 
     private DomContent stats() {
         var total = spend.total;
         return dl(
-                        Parts.stat("Runs", Shown.count((double) total.runs)),
+                        Parts.stat("Runs", Shown.count((double) total.runs), visit.issues(IssueList.Figure.RUNS)),
                         Parts.stat("Clean exits", Shown.percent(1 - total.failureRate())),
-                        Parts.stat("Failures", Shown.count((double) total.failures)),
-                        Parts.stat("Timeouts", Shown.count((double) total.timeouts)),
-                        Parts.stat("Parks", Shown.count((double) spend.count(Fact.PARK))),
-                        Parts.stat("Resolved", Shown.count((double) flow.resolved())),
-                        Parts.stat("Rejected", Shown.count((double)
-                                Arrays.stream(flow.rejected).sum())),
+                        Parts.stat(
+                                "Failures",
+                                Shown.count((double) total.failures),
+                                visit.issues(IssueList.Figure.FAILURES)),
+                        Parts.stat(
+                                "Timeouts",
+                                Shown.count((double) total.timeouts),
+                                visit.issues(IssueList.Figure.TIMEOUTS)),
+                        Parts.stat(
+                                "Parks",
+                                Shown.count((double) spend.count(Fact.PARK)),
+                                visit.issues(IssueList.Figure.PARKS)),
+                        Parts.stat(
+                                "Resolved",
+                                Shown.count((double) flow.resolved()),
+                                visit.issues(IssueList.Figure.RESOLVED)),
+                        Parts.stat(
+                                "Rejected",
+                                Shown.count(
+                                        (double) Arrays.stream(flow.rejected).sum()),
+                                visit.issues(IssueList.Figure.REJECTED)),
                         Parts.stat("Cost per merged", Shown.dollars(flow.usdPerMerged())),
                         Parts.stat("Spend per resolved", Shown.dollars(total.knownUsd() / flow.resolved())))
                 .withClass("stats card");

@@ -1,6 +1,5 @@
 package orchestrator.dashboard.page;
 
-import static j2html.TagCreator.a;
 import static j2html.TagCreator.each;
 import static j2html.TagCreator.text;
 
@@ -12,7 +11,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import orchestrator.dashboard.data.Facet;
 import orchestrator.dashboard.data.Fact;
+import orchestrator.dashboard.data.IssueList;
 import orchestrator.dashboard.data.SkillFigures;
 import orchestrator.dashboard.data.SpendFigures;
 import orchestrator.text.Lists;
@@ -35,14 +36,22 @@ record AnalyticsTables(Visit visit, SpendFigures spend, SkillFigures skills) {
         return each(
                 Parts.card(6, "Budgets, size gate and cleanup", "", happenings()),
                 Parts.card(
-                        12, "Backends", "", rates("Backend", run -> run.traits().backend()), coverage()),
+                        12,
+                        "Backends",
+                        "",
+                        rates(Facet.BACKEND, run -> run.traits().backend()),
+                        coverage()),
                 Parts.card(
                         12,
                         "Models",
                         "By the first model of each run",
-                        rates("Model", run -> run.traits().model())),
+                        rates(Facet.MODEL, run -> run.traits().model())),
                 skillCards(),
-                Parts.card(12, "Latest runs", "", runColumns(visit, runs).html("Latest runs")));
+                Parts.card(
+                        12,
+                        "Latest runs",
+                        spend.runs.size() > LATEST_RUNS ? LATEST_RUNS + " of " + Shown.count(spend.runs.size()) : "",
+                        runColumns(visit, runs).html("Latest runs")));
     }
 
     /** What every list of runs says of each. */
@@ -50,25 +59,31 @@ record AnalyticsTables(Visit visit, SpendFigures spend, SkillFigures skills) {
         table.column("Stage", run -> Parts.stage(run.traits().stage()))
                 .words(
                         "Agent",
-                        run -> run.traits().role() + " · " + run.traits().backend())
+                        run -> run.traits().role()
+                                + (run.traits().backend().isEmpty()
+                                        ? ""
+                                        : " · " + run.traits().backend()))
                 .words("Model", run -> run.traits().model())
                 .number("Round", run -> run.traits().round(), Shown::count)
-                .number("Took", run -> run.spend().seconds(), Shown::duration)
+                .number("Took", run -> run.is(Fact.Kind.RUN) ? run.spend().seconds() : Double.NaN, Shown::duration)
                 .number("Tokens", run -> (double) run.spend().tokens(), Shown::brief)
                 .number("Cost", run -> run.spend().usd(), Shown::dollars)
                 .words("Basis", run -> run.traits().costSource())
-                .column("Exit", run -> Parts.exit(run.traits().exit()));
+                .column("Exit", run -> exit(visit, run));
         return visit.sources().trajectories().isEmpty()
                 ? table
                 : table.column(
                         "Trajectory",
-                        run -> a("Open")
-                                .withHref(visit.page("/run")
-                                        .with("repo", run.issue().repo())
-                                        .with("issue", run.issue().number())
-                                        .with("role", run.traits().role())
-                                        .with("at", run.at())
-                                        .toString()));
+                        run -> Parts.when(
+                                run.is(Fact.Kind.RUN), () -> Parts.link("Open", RunPage.address(visit, run))));
+    }
+
+    private static DomContent exit(Visit visit, Fact run) {
+        if (!run.is(Fact.Kind.RUN)) {
+            return Parts.badge("warn", "end not recorded");
+        }
+        var badge = Parts.exit(run.traits().exit());
+        return run.traits().exit() == Fact.Exit.CLEAN ? badge : Parts.link(badge, RunPage.address(visit, run));
     }
 
     DomContent issues() {
@@ -83,7 +98,12 @@ record AnalyticsTables(Visit visit, SpendFigures spend, SkillFigures skills) {
                 .number("Review rounds", issue -> issue.getValue().rounds, Shown::count)
                 .number("Retries", issue -> issue.getValue().retries, Shown::count)
                 .number("Failures", issue -> (double) issue.getValue().failures, Shown::count);
-        return Parts.card(6, "Costliest issues", "", issues.html("Costliest issues"));
+        return Parts.card(
+                6,
+                "Costliest issues",
+                "",
+                issues.html("Costliest issues"),
+                Parts.box("under", Parts.link("All issues with runs", visit.issues(IssueList.Figure.RUNS))));
     }
 
     private DomContent happenings() {
@@ -99,9 +119,13 @@ record AnalyticsTables(Visit visit, SpendFigures spend, SkillFigures skills) {
                 .html("Other events");
     }
 
-    private DomContent rates(String title, Function<Fact, String> key) {
+    private DomContent rates(Facet facet, Function<Fact, String> key) {
         return new DataTable<>(spend.by(key))
-                .words(title, Map.Entry::getKey)
+                .column(
+                        facet.title(),
+                        group -> Parts.link(
+                                Facet.named(group.getKey()),
+                                visit.issues(IssueList.Figure.RUNS, facet, group.getKey())))
                 .number("Runs", group -> (double) group.getValue().runs, Shown::count)
                 .number("Failed", group -> group.getValue().failureRate(), Shown::percent)
                 .number("Mean time", group -> group.getValue().seconds / group.getValue().runs, Shown::duration)
@@ -110,7 +134,7 @@ record AnalyticsTables(Visit visit, SpendFigures spend, SkillFigures skills) {
                 .number("Cost", group -> group.getValue().knownUsd(), Shown::dollars)
                 .number("Per run", group -> group.getValue().usdPerRun(), Shown::dollars)
                 .number("Per 1M tokens", group -> group.getValue().usdPerMillionTokens(), Shown::dollars)
-                .html(title + "s");
+                .html(facet.title() + "s");
     }
 
     private DomContent coverage() {

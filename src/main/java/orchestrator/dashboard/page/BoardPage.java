@@ -1,14 +1,11 @@
 package orchestrator.dashboard.page;
 
-import static j2html.TagCreator.a;
 import static j2html.TagCreator.article;
 import static j2html.TagCreator.b;
-import static j2html.TagCreator.code;
 import static j2html.TagCreator.div;
 import static j2html.TagCreator.each;
 import static j2html.TagCreator.h2;
 import static j2html.TagCreator.h3;
-import static j2html.TagCreator.i;
 import static j2html.TagCreator.p;
 import static j2html.TagCreator.section;
 import static j2html.TagCreator.span;
@@ -22,11 +19,11 @@ import java.util.List;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import orchestrator.analytics.Board;
+import orchestrator.analytics.Overview;
 import orchestrator.dashboard.data.Facet;
-import orchestrator.event.Event;
 import orchestrator.state.Label;
 
-/** What needs a person, what is running and what waits, from the boards that the daemons keep on this host. */
+/** What needs a person, what is running, what waits and what has just finished, as the daemons on this host tell it. */
 public final class BoardPage {
     private static final Comparator<String> IN_WORKFLOW_ORDER = Comparator.<String>comparingInt(
                     stage -> Label.of(List.of(stage))
@@ -35,84 +32,115 @@ public final class BoardPage {
             .thenComparing(Comparator.naturalOrder());
 
     private final Visit visit;
+    private final Overview overview;
 
     private BoardPage(Visit visit) {
         this.visit = visit;
+        overview = visit.sources().overview();
     }
 
     public static PageReply of(Visit visit) {
-        var boards = visit.sources().boards();
-        var cards = boards.stream().flatMap(board -> board.cards().stream()).toList();
+        var page = new BoardPage(visit);
+        var cards = page.overview.cards().values();
         var filters = new FilterForm(visit)
                 .facet(Facet.REPO, cards.stream().map(Board.Card::repo).toList())
-                .facet(Facet.STAGE, cards.stream().map(Board.Card::stage).toList());
+                .facet(Facet.STAGE, cards.stream().map(Board.Card::stage).toList())
+                .issue();
         return PageFrame.page(
                 visit,
                 "Board",
-                PageFrame.heading(
-                        "Board",
-                        text("What needs you, what is running and what waits."),
-                        Parts.when(!cards.isEmpty(), filters::html)),
-                div(Parts.banner("bad", "The dashboard does not answer.", "This is how things last stood."))
-                        .withId("offline")
-                        .attr("hidden"),
-                div(new BoardPage(visit).live(boards, cards)).withId("live"));
+                PageFrame.heading("Board", text("What needs you, what is running and what waits.")),
+                filters.above(() -> PageFrame.live(
+                        div(PageFrame.warnings(visit, page.overview.warnings())).withId("warnings"),
+                        page.content(),
+                        page.quota())));
     }
 
-    private DomContent live(List<Board.Snapshot> boards, List<Board.Card> cards) {
+    private DomContent content() {
         if (!visit.sources().findsBoards()) {
             return Parts.empty(
                     "No daemon is set up here",
                     "Give the dashboard the daemon's `REPOS` or `WORKTREES_DIR`, and this page follows it live. Analytics works without them.");
         }
-        if (boards.isEmpty()) {
-            return Parts.empty("The daemon is not running", "Start it with `./run.sh`. This page fills in by itself.");
+        if (overview.daemons().isEmpty()) {
+            return overview.warnings().isEmpty()
+                    ? Parts.empty(
+                            "The daemon is not running", "Start it with `./run.sh`. This page fills in by itself.")
+                    : Parts.empty("No daemon has reported", "It is not running, or cannot write its board.");
         }
-        if (cards.isEmpty()) {
-            return each(
-                    Parts.empty(
+        if (overview.cards().isEmpty()) {
+            return overview.warnings().isEmpty()
+                    ? Parts.empty(
                             "Nothing is in progress",
-                            "The daemon is running. Open an issue in one of its repositories, and it shows here."),
-                    quota(boards));
+                            "The daemon is running. Open an issue in one of its repositories, and it shows here.")
+                    : Parts.empty(
+                            "No issue is known",
+                            "The warning above says why. This page fills in by itself once that is over.");
         }
-        var shown = cards.stream()
-                .filter(card -> chosen(Facet.REPO, card.repo()) && chosen(Facet.STAGE, card.stage()))
+        var shown = overview.cards().values().stream()
+                .filter(this::chosen)
                 .sorted(Comparator.comparing(Board.Card::since)
                         .thenComparing(Board.Card::repo)
                         .thenComparing(Board.Card::issue))
                 .toList();
-        var idle = shown.stream()
-                .filter(card -> card.running() == null)
-                .collect(Collectors.partitioningBy(card -> card.standing().needsPerson()));
-        var waiting = idle.getOrDefault(false, List.of()).stream()
+        var live = shown.stream().filter(card -> !card.finished()).toList();
+        var waiting = live.stream()
+                .filter(card -> card.running() == null && !card.needsPerson())
                 .sorted(Comparator.comparing(Board.Card::stage, IN_WORKFLOW_ORDER)
                         .thenComparing(Board.Card::repo));
-        var stages = shown.stream()
+        var finished = shown.stream()
+                .filter(Board.Card::finished)
+                .sorted(Comparator.comparing(Board.Card::since).reversed())
+                .toList();
+        int hidden = overview.cards().size() - shown.size();
+        return each(
+                Parts.when(
+                        hidden > 0,
+                        () -> Parts.banner("plain", "The filters hide " + Shown.count(hidden, "issue") + ".", "")),
+                counts(live),
+                div(
+                                lane(
+                                        "Needs you",
+                                        "warn",
+                                        live.stream()
+                                                .filter(Board.Card::needsPerson)
+                                                .toList(),
+                                        "Nothing waits for a person."),
+                                lane(
+                                        "Running",
+                                        "good",
+                                        live.stream()
+                                                .filter(card -> card.running() != null)
+                                                .toList(),
+                                        "Nothing is running."),
+                                lane("Waiting", "plain", waiting.toList(), "Nothing is queued or paused."),
+                                Parts.when(
+                                        !finished.isEmpty(),
+                                        () -> lane("Finished in the last day", "plain wide", finished, "")))
+                        .withClass("lanes")
+                        .withId("lanes"));
+    }
+
+    private DomContent counts(List<Board.Card> cards) {
+        var stages = cards.stream()
                 .collect(Collectors.groupingBy(
                         Board.Card::stage, () -> new TreeMap<>(IN_WORKFLOW_ORDER), Collectors.counting()));
-        return each(
-                Parts.box(
+        return Parts.box(
                         "counts",
                         each(
                                 stages.entrySet(),
-                                stage -> a(
+                                stage -> Parts.link(
+                                        each(
                                                 Parts.stage(stage.getKey()),
-                                                b(stage.getValue().toString()))
-                                        .withHref(visit.address()
-                                                .with("stage", stage.getKey())
-                                                .toString()))),
-                Parts.box(
-                        "lanes",
-                        lane("Needs you", "warn", idle.getOrDefault(true, List.of()), "Nothing waits for a person."),
-                        lane(
-                                "Running",
-                                "good",
-                                shown.stream()
-                                        .filter(card -> card.running() != null)
-                                        .toList(),
-                                "No agent is running."),
-                        lane("Waiting", "plain", waiting.toList(), "Nothing is queued or held.")),
-                quota(boards));
+                                                b(stage.getValue().toString())),
+                                        visit.address().with("stage", stage.getKey()))))
+                .withId("counts");
+    }
+
+    private boolean chosen(Board.Card card) {
+        return chosen(Facet.REPO, card.repo())
+                && chosen(Facet.STAGE, card.stage())
+                && visit.address().issue().orElse(card.issue()) == card.issue();
     }
 
     private boolean chosen(Facet facet, String value) {
@@ -120,57 +148,45 @@ public final class BoardPage {
         return values.isEmpty() || values.contains(value);
     }
 
-    private DomContent lane(String title, String tone, List<Board.Card> cards, String otherwise) {
+    private DomContent lane(String title, String classes, List<Board.Card> cards, String otherwise) {
         return section(
-                        h2(text(title), Parts.badge(cards.isEmpty() ? "plain" : tone, Shown.count(cards.size()))),
+                        h2(text(title), Parts.badge(cards.isEmpty() ? "plain" : "", Shown.count(cards.size()))),
                         cards.isEmpty() ? p(otherwise).withClass("vacant") : each(cards, this::card))
-                .withClass("lane " + tone)
+                .withClass("lane " + classes)
                 .attr("aria-label", title);
     }
 
     private DomContent card(Board.Card card) {
         var standing = card.standing();
+        var doing = new Doing(visit, card);
         var pull = standing.prNumber();
         var cost = standing.costUsd() == null ? "cost unknown" : Shown.dollars(standing.costUsd());
         return article(
                         Parts.box("spread", visit.issueLink(card.repo(), card.issue()), Parts.stage(card.stage())),
-                        h3(standing.title()),
-                        doing(card),
+                        h3(Parts.link(
+                                standing.title(), visit.page(card.running() == null ? "/issue" : "/live", card.key()))),
+                        doing.html(),
                         Parts.box(
                                 "spread note",
-                                span(visit.since(card.since()) + " in stage · " + Shown.count(standing.runs(), "run")
-                                        + " · " + cost),
+                                span((card.finished() ? "" : visit.since(card.since()) + " in stage · ")
+                                        + Shown.count(standing.runs(), "run") + " · " + cost),
+                                doing.watchLink(),
                                 pull == null
                                         ? visit.gitHubLink("GitHub", card.repo(), "issues", card.issue())
                                         : visit.gitHubLink("PR #" + pull, card.repo(), "pull", pull)))
-                .withClass("card");
+                .withClass("card " + doing.tone())
+                .withId(card.key().toString());
     }
 
-    private DomContent doing(Board.Card card) {
-        var running = card.running();
-        if (running == null) {
-            var reason = card.standing().waiting().reason();
-            return p(reason.isEmpty() ? "Waits for its next step." : reason).withClass("why");
-        }
-        return each(
-                p(i().withClass("pulse"), text(running.who() + ", for " + visit.since(running.since())))
-                        .withClass("why"),
-                Parts.when(
-                        !running.activity().isEmpty(),
-                        () -> Parts.box(
-                                "activity", code(running.activity()), span(visit.since(running.activeAt()) + " ago"))));
-    }
-
-    private DomContent quota(List<Board.Snapshot> boards) {
-        var left = new TreeMap<String, Event.Quota>();
-        boards.forEach(board -> left.putAll(board.quota()));
+    private DomContent quota() {
         return Parts.when(
-                !left.isEmpty(),
-                () -> p(left.entrySet().stream()
+                !overview.quota().isEmpty(),
+                () -> p(overview.quota().entrySet().stream()
                                 .map(repo -> repo.getKey() + " "
                                         + Shown.count((double) repo.getValue().remaining()) + " of "
                                         + Shown.count((double) repo.getValue().limit()))
                                 .collect(joining(" · ", "GitHub requests left this hour: ", "")))
-                        .withClass("note foot"));
+                        .withClass("note foot")
+                        .withId("quota"));
     }
 }

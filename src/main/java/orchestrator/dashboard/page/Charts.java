@@ -135,9 +135,15 @@ final class Charts {
                                         tokens[day][hour]))));
             }
         }
-        return grid.with(span())
+        grid.with(span())
                 .with(Stream.of("00", "06", "12", "18")
                         .map(hour -> span(hour + ":00").withClass("hour")));
+        return each(
+                grid,
+                Parts.box(
+                        "under",
+                        Parts.box("scale", text("0"), i(), text(Shown.brief(top) + " tokens"))
+                                .attr("aria-label", "Scale")));
     }
 
     static String dollarsOnAxis(double usd) {

@@ -56,6 +56,19 @@ final class DataTable<T> {
         return this;
     }
 
+    /** A count that leads to what it counts. */
+    DataTable<T> linkedCount(String title, ToLongFunction<T> value, Function<T, PageAddress> behind) {
+        columns.add(new Column<>(title, "number", row -> {
+            long count = value.applyAsLong(row);
+            return (count == 0
+                            ? td("0").withClass("number zero")
+                            : td(Parts.link(Shown.count((double) count), behind.apply(row)))
+                                    .withClass("number"))
+                    .attr("data-value", count);
+        }));
+        return this;
+    }
+
     DomContent html(String label) {
         if (rows.isEmpty()) {
             return Parts.note("None in this selection.");

@@ -8,6 +8,7 @@ import static j2html.TagCreator.each;
 import static j2html.TagCreator.form;
 import static j2html.TagCreator.input;
 import static j2html.TagCreator.label;
+import static j2html.TagCreator.p;
 import static j2html.TagCreator.span;
 import static j2html.TagCreator.summary;
 import static j2html.TagCreator.text;
@@ -17,9 +18,12 @@ import j2html.tags.specialized.InputTag;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Supplier;
 import orchestrator.dashboard.data.Facet;
 import orchestrator.dashboard.data.Facts;
 
@@ -28,20 +32,22 @@ final class FilterForm {
     private static final List<Map.Entry<String, String>> RANGES = List.of(
             Map.entry("3d", "3 days"), Map.entry("7d", "7 days"), Map.entry("30d", "30 days"), Map.entry("all", "All"));
 
-    /** Parameters that no field of the form holds, and that a change of filter keeps. */
-    private static final List<String> KEPT = List.of("tz", "range", "tokens");
-
     private final Visit visit;
+    private final Map<String, String> mistakes;
     private final List<DomContent> fields = new ArrayList<>();
+
+    /** The parameters that have a field. A change of filter keeps the others as they are. */
+    private final Set<String> shown = new HashSet<>();
 
     FilterForm(Visit visit) {
         this.visit = visit;
+        mistakes = visit.filters().mistakes();
     }
 
     static DomContent ranges(Visit visit, String usual) {
         return Parts.choices(
                 "Period",
-                visit.range(usual),
+                visit.filters().range(usual),
                 RANGES,
                 range -> visit.address()
                         .without("from", "to", "page")
@@ -58,6 +64,7 @@ final class FilterForm {
         var chosen = visit.address().all(facet.parameter());
         var values = new TreeSet<>(known);
         values.addAll(chosen);
+        shown.add(facet.parameter());
         var state = chosen.isEmpty() ? "" : ": " + (chosen.size() == 1 ? chosen.get(0) : chosen.size() + " chosen");
         return menu(
                 facet.title() + state,
@@ -65,12 +72,22 @@ final class FilterForm {
                 each(values, value -> checkbox(facet.parameter(), value, value)));
     }
 
+    /** A browser empties a date field that holds no date, so a mistake is shown as text. */
     FilterForm dates() {
         var ends = List.of(Map.entry("from", "From"), Map.entry("to", "To"));
         return menu(
                 "Dates",
-                visit.range("").equals("custom"),
-                each(ends, end -> label(span(end.getValue()), field("date", end.getKey()))));
+                visit.filters().range("").equals("custom")
+                        || !visit.address().text("tz").isEmpty(),
+                each(
+                        each(
+                                ends,
+                                end -> label(
+                                        span(end.getValue()),
+                                        field(mistakes.containsKey(end.getKey()) ? "text" : "date", end.getKey()))),
+                        label(
+                                span("Zone"),
+                                field("text", "tz").withPlaceholder(visit.zone().getId()))));
     }
 
     FilterForm issue() {
@@ -93,20 +110,39 @@ final class FilterForm {
         return this;
     }
 
+    /** The form, and under it what it selects. No figure is shown for a choice that cannot be understood. */
+    DomContent above(Supplier<DomContent> results) {
+        return each(html(), mistakes.isEmpty() ? results.get() : mistakes());
+    }
+
+    DomContent mistakes() {
+        return each(
+                mistakes.values(), mistake -> p(mistake).withClass("banner bad").attr("role", "alert"));
+    }
+
     DomContent html() {
         var address = visit.address();
-        var kept = KEPT.stream().filter(name -> !address.text(name).isEmpty()).toList();
+        var kept = address.without("page").parameters().entrySet().stream()
+                .filter(parameter -> !shown.contains(parameter.getKey()) && !mistakes.containsKey(parameter.getKey()))
+                .<DomContent>flatMap(parameter -> parameter.getValue().stream()
+                        .map(value -> input().withType("hidden")
+                                .withName(parameter.getKey())
+                                .withValue(value)));
+        var cleared = address.without("page")
+                .without(Filters.CARRIED.stream()
+                        .filter(name -> !name.equals("tz") || mistakes.containsKey(name))
+                        .toArray(String[]::new));
         return form().withAction(address.path())
                 .withClass("filters")
                 .attr("aria-label", "Filters")
+                .attr("autocomplete", "off")
                 .with(fields)
-                .with(kept.stream().map(name -> field("hidden", name)))
+                .with(kept)
                 .with(
                         button("Apply"),
                         Parts.when(
-                                address.parameters().size() > kept.size(),
-                                () -> a("Clear")
-                                        .withHref(visit.page(address.path()).toString())));
+                                !cleared.equals(address.without("page")),
+                                () -> a("Clear").withHref(cleared.toString())));
     }
 
     private FilterForm menu(String title, boolean active, DomContent options) {
@@ -117,10 +153,15 @@ final class FilterForm {
     }
 
     private InputTag field(String type, String name) {
-        return input().withType(type).withName(name).withValue(visit.address().text(name));
+        shown.add(name);
+        return input().withType(type)
+                .withName(name)
+                .withValue(visit.address().text(name))
+                .condAttr(mistakes.containsKey(name), "aria-invalid", "true");
     }
 
     private DomContent checkbox(String name, String value, String words) {
+        shown.add(name);
         return label(
                 input().withType("checkbox")
                         .withName(name)

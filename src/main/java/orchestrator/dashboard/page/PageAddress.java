@@ -23,8 +23,11 @@ public record PageAddress(String path, Map<String, List<String>> parameters) {
 
     /** The address asks for something that cannot be. */
     public static final class Mistaken extends RuntimeException {
-        Mistaken(String why) {
+        final String parameter;
+
+        Mistaken(String parameter, String why) {
             super(why);
+            this.parameter = parameter;
         }
     }
 
@@ -35,7 +38,7 @@ public record PageAddress(String path, Map<String, List<String>> parameters) {
     static PageAddress of(URI uri) {
         var query = requireNonNullElse(uri.getRawQuery(), "");
         if (query.length() > MAX_QUERY) {
-            throw new Mistaken("Its filters are longer than " + MAX_QUERY + " characters.");
+            throw new Mistaken("", "Its filters are longer than " + MAX_QUERY + " characters.");
         }
         var parameters = new LinkedHashMap<String, List<String>>();
         for (var parameter : query.split("&", -1)) {
@@ -64,12 +67,15 @@ public record PageAddress(String path, Map<String, List<String>> parameters) {
         try {
             return all(name).stream().findFirst().map(parser);
         } catch (IllegalArgumentException | DateTimeException e) {
-            throw new Mistaken("%s must be %s, not “%s”.".formatted(name, allowed, Text.head(text(name), 80)));
+            throw new Mistaken(name, "“%s” is not %s.".formatted(Text.head(text(name), 80), allowed));
         }
     }
 
     Optional<Integer> issue() {
-        return parsed("issue", "a number such as 123 or #123", text -> Integer.parseInt(text.replaceFirst("^#", "")));
+        return parsed(
+                "issue",
+                "an issue's number, such as 123 or #123",
+                text -> Integer.parseInt(text.matches("#?\\d+") ? text.replace("#", "") : ""));
     }
 
     PageAddress with(String name, Object value) {

@@ -3,20 +3,25 @@ package orchestrator.dashboard.page;
 import static j2html.TagCreator.a;
 import static j2html.TagCreator.code;
 import static j2html.TagCreator.dd;
+import static j2html.TagCreator.details;
 import static j2html.TagCreator.div;
 import static j2html.TagCreator.dt;
 import static j2html.TagCreator.each;
 import static j2html.TagCreator.h2;
 import static j2html.TagCreator.header;
+import static j2html.TagCreator.li;
 import static j2html.TagCreator.nav;
 import static j2html.TagCreator.p;
 import static j2html.TagCreator.section;
 import static j2html.TagCreator.span;
 import static j2html.TagCreator.strong;
+import static j2html.TagCreator.summary;
 import static j2html.TagCreator.text;
 
 import j2html.tags.DomContent;
 import j2html.tags.specialized.DivTag;
+import j2html.tags.specialized.LiTag;
+import j2html.tags.specialized.PTag;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -53,8 +58,26 @@ final class Parts {
                 .with(more);
     }
 
+    static DomContent stat(String label, String value, PageAddress behind) {
+        return div(dt(label), dd(link(value, behind)).attr("data-figure", label));
+    }
+
+    static DomContent link(String words, PageAddress address) {
+        return link(text(words), address);
+    }
+
+    static DomContent link(DomContent content, PageAddress address) {
+        return a(content).withHref(address.toString());
+    }
+
     static DomContent stat(String label, String value) {
         return div(dt(label), dd(value).attr("data-figure", label));
+    }
+
+    /** One step of a run. Long results start folded. */
+    static LiTag step(String kind, DomContent heading, DomContent body, boolean open) {
+        return li(details(summary(heading), body).condAttr(open, "open", "open"))
+                .attr("data-kind", kind);
     }
 
     static DomContent stage(String name) {
@@ -74,14 +97,19 @@ final class Parts {
         return p(strong(headline), text(" " + more)).withClass("banner " + tone).attr("role", "status");
     }
 
-    /** What is missing, and what to do about it. Words between backticks are set as code. */
+    /** What is missing, and what to do about it. */
     static DomContent empty(String headline, String advice) {
+        return box("empty", h2(headline), prose(advice));
+    }
+
+    /** A paragraph in which words between backticks are set as code. */
+    static PTag prose(String sentences) {
         var words = p();
-        var stretches = advice.split("`", -1);
+        var stretches = sentences.split("`", -1);
         for (int i = 0; i < stretches.length; i++) {
             words.with(i % 2 == 0 ? text(stretches[i]) : code(stretches[i]));
         }
-        return box("empty", h2(headline), words);
+        return words;
     }
 
     /** Links of which one is the current choice. */

@@ -22,60 +22,92 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import orchestrator.analytics.StepText;
 import orchestrator.dashboard.data.Fact;
+import orchestrator.dashboard.data.RunMark;
+import orchestrator.dashboard.data.RunStep;
+import orchestrator.dashboard.data.Search;
 import orchestrator.dashboard.data.TrajectoryFile;
+import orchestrator.event.Transcript;
 import orchestrator.text.Json;
+import orchestrator.text.Text;
 
 /** One run: its prompt, its steps as they were, and its answer. */
 public final class RunPage {
     /** Longer results start folded. */
-    private static final int MAX_OPEN_LINES = 12;
+    static final int MAX_OPEN_LINES = 12;
 
     private final Visit visit;
     private final Fact fact;
     private final JsonNode record;
+    private final Marks marks;
 
     private RunPage(Visit visit, Fact fact, JsonNode record) {
         this.visit = visit;
         this.fact = fact;
         this.record = record;
+        marks = new Marks(new Search(visit.address().text("q")));
+    }
+
+    /** The page of a run that analytics has a record of. */
+    static PageAddress address(Visit visit, Fact run) {
+        return visit.page("/run", run.issue().key())
+                .with("by", run.traits().role())
+                .with("at", run.at())
+                .with("took", run.spend().seconds());
     }
 
     public static PageReply of(Visit visit) {
         return visit.sources()
-                .trajectories()
-                .map(
-                        file -> file.read(
-                                facts -> find(visit.address(), file)
-                                        .map(run -> new RunPage(
-                                                        visit,
-                                                        run.fact(),
-                                                        file.records(List.of(run.fact()))
-                                                                .get(0))
-                                                .page())
-                                        .orElseGet(
-                                                () -> PageFrame.problem(
-                                                        visit,
-                                                        404,
-                                                        "This run has no trajectory here",
-                                                        "It may have been pruned, made on another host, or made before `TRAJECTORY_LOG_PATH` was set."))))
-                .orElseGet(() -> PageFrame.page(visit, "Run", TrajectoriesPage.switchedOff()));
+                .runFiles()
+                .flatMap(file -> file
+                        .read(facts -> find(visit, file)
+                                .map(run -> new RunPage(
+                                        visit,
+                                        run.fact(),
+                                        file.records(List.of(run.fact())).get(0))))
+                        .stream())
+                .findFirst()
+                .or(() -> fromAnalytics(visit))
+                .map(RunPage::page)
+                .orElseGet(
+                        () -> PageFrame.problem(
+                                visit,
+                                404,
+                                "This run has no trajectory here",
+                                "It may have been pruned, made on another host, or made before `TRAJECTORY_LOG_PATH` was set."));
     }
 
-    private static Optional<TrajectoryFile.Entry> find(PageAddress address, TrajectoryFile file) {
-        var id = address.parsed("id", "a run's id", text -> Long.parseUnsignedLong(text, 16));
-        return id.isPresent()
-                ? file.withId(id.get())
-                : address.parsed("at", "a number of seconds", Long::parseLong)
-                        .flatMap(at ->
-                                file.ofRun(address.text("repo"), address.issue().orElse(0), address.text("role"), at));
+    private static Optional<TrajectoryFile.Entry> find(Visit visit, TrajectoryFile file) {
+        var id = visit.address().parsed("id", "a run's id", text -> Long.parseUnsignedLong(text, 16));
+        return id.isPresent() ? file.withId(id.get()) : visit.issue().flatMap(issue -> file.ofRun(issue, mark(visit)));
+    }
+
+    /** Of a run on another host there is only this. */
+    private static Optional<RunPage> fromAnalytics(Visit visit) {
+        return visit.sources()
+                .analytics()
+                .flatMap(store -> store.read(facts -> visit.issue().flatMap(facts::issue).stream()
+                        .flatMap(issue -> issue.facts().stream())
+                        .filter(run -> run.is(Fact.Kind.RUN) && RunMark.of(run).equals(mark(visit)))
+                        .findFirst()
+                        .map(run -> new RunPage(
+                                visit, run, store.records(List.of(run)).get(0)))));
+    }
+
+    private static RunMark mark(Visit visit) {
+        var address = visit.address();
+        return new RunMark(
+                address.text("by"),
+                address.parsed("at", "a number of seconds", Long::parseLong).orElse(0L),
+                address.parsed("took", "a number of seconds", Float::parseFloat).orElse(0f));
     }
 
     private PageReply page() {
         var issue = fact.issue();
         var traits = fact.traits();
         var name = "The " + Shown.words(traits.role()) + " on " + traits.backend();
-        var answer = Json.text(record, "output");
+
         return PageFrame.page(
                 visit,
                 name,
@@ -90,6 +122,7 @@ public final class RunPage {
                                         !issue.sample(),
                                         () -> visit.gitHubLink(
                                                 "Issue on GitHub", issue.repo(), "issues", issue.number())))),
+                new FilterForm(visit).mistakes(),
                 Parts.when(issue.sample(), PageFrame::sampleNotice),
                 Parts.when(
                         record.path("truncated").asBoolean(),
@@ -103,30 +136,49 @@ public final class RunPage {
                         "grid",
                         Parts.box(
                                 "w8 stack",
-                                Parts.card(
-                                        12,
-                                        "Answer",
-                                        "",
-                                        answer.isEmpty()
-                                                ? Parts.note("The run ended without one.")
-                                                : AgentMarkdown.html(answer)),
-                                Parts.card(
-                                        12,
-                                        "Prompt",
-                                        "",
-                                        Parts.when(
-                                                record.has("system_prompt"),
-                                                () -> details(
-                                                        summary("System prompt"),
-                                                        pre(Json.text(record, "system_prompt")))),
-                                        verbatim(Json.text(record, "user_input"))),
-                                Parts.card(12, "Steps", "", steps())),
+                                Parts.when(
+                                        traits.exit() != Fact.Exit.CLEAN,
+                                        () -> Parts.card(12, "Why it failed", "", Failure.of(fact, record))),
+                                record.has("steps")
+                                        ? transcript()
+                                        : Parts.empty(
+                                                "Its prompt, steps and answer are not here",
+                                                "They are kept on the host that ran it, once `TRAJECTORY_LOG_PATH` is set.")),
                         Parts.card(4, "This run", "", about())));
+    }
+
+    private DomContent transcript() {
+        var system = part("system_prompt");
+        return each(
+                Parts.card(12, "Answer", "", answer()),
+                Parts.card(
+                        12,
+                        "Prompt",
+                        "",
+                        Parts.when(
+                                !system.isEmpty(),
+                                () -> details(summary("System prompt"), pre(marks.in(system)))
+                                        .condAttr(marks.any(system), "open", "open")),
+                        pre(marks.in(part("user_input"))).withClass("long").attr("tabindex", 0)),
+                Parts.card(12, "Steps", "", steps()));
+    }
+
+    /** An answer with a match is shown as it was written, since that is what was searched. */
+    private DomContent answer() {
+        var answer = part("output");
+        if (answer.isEmpty()) {
+            return Parts.note("The run ended without one.");
+        }
+        return marks.any(answer) ? pre(marks.in(answer)) : AgentMarkdown.html(answer);
+    }
+
+    private String part(String name) {
+        return StepText.plain(Json.text(record, name));
     }
 
     private DomContent about() {
         var spend = fact.spend();
-        var usage = record.path("run_usage");
+        var usage = record.has("run_usage") ? record.path("run_usage") : record;
         var rows = List.of(
                 Map.entry(
                         "Cost", Shown.dollars(spend.usd()) + " " + fact.traits().costSource()),
@@ -155,7 +207,8 @@ public final class RunPage {
         var steps = new ArrayList<DomContent>();
         for (var step : record.path("steps")) {
             steps.add(step(
-                    step, Optional.ofNullable(turns.remove(step.path("turn").asInt(-1)))));
+                    RunStep.of(step),
+                    Optional.ofNullable(turns.remove(step.path("turn").asInt(-1)))));
         }
         var gap = record.path("steps_omitted");
         if (gap.isObject()) {
@@ -168,29 +221,20 @@ public final class RunPage {
                 : ol().with(steps).withClass("steps");
     }
 
-    private static DomContent step(JsonNode step, Optional<JsonNode> turn) {
-        var kind = Json.text(step, "kind");
-        var content = Json.text(step, "content");
-        var label = switch (kind) {
-            case "assistant_message" -> "Agent";
-            case "user_message" -> "User";
-            case "tool_result" -> "Result";
-            default -> step.path("name").asText(Shown.words(kind));
-        };
-        boolean open = !kind.equals("tool_result") || content.lines().count() <= MAX_OPEN_LINES;
-        return li(details(
-                                summary(b(label), each(turn.map(RunPage::usage).stream())),
-                                kind.equals("tool_call") ? arguments(content) : pre(content))
-                        .condAttr(open, "open", "open"))
-                .attr("data-kind", kind);
-    }
-
-    /** Member by member, since JSON would hide a script's or a patch's line breaks. */
-    private static DomContent arguments(String content) {
-        var members = Json.parse(content).properties();
-        return members.isEmpty()
-                ? pre(content)
-                : pre(each(members, member -> div(b(member.getKey() + ": "), text(Shown.value(member.getValue())))));
+    private DomContent step(RunStep step, Optional<JsonNode> turn) {
+        var texts = step.pieces().stream().map(StepText.Piece::text).toList();
+        boolean open = step.kind() != Transcript.MoveKind.TOOL_RESULT
+                || texts.stream().flatMap(String::lines).count() <= MAX_OPEN_LINES
+                || texts.stream().anyMatch(marks::any);
+        return Parts.step(
+                Text.lower(step.kind().name()),
+                each(b(step.label()), each(turn.map(RunPage::usage).stream())),
+                pre(each(
+                        step.pieces(),
+                        piece -> div(
+                                Parts.when(!piece.label().isEmpty(), () -> b(piece.label() + ": ")),
+                                marks.in(piece.text())))),
+                open);
     }
 
     private static DomContent usage(JsonNode turn) {
@@ -211,10 +255,6 @@ public final class RunPage {
                                                         : Double.NaN))),
                         Parts.when(cached > 0, () -> Parts.badge("good", "cache hit")))
                 .withClass("note");
-    }
-
-    private static DomContent verbatim(String words) {
-        return pre(words).withClass("long").attr("tabindex", 0);
     }
 
     private static String names(JsonNode array) {

@@ -6,23 +6,25 @@ import static j2html.TagCreator.div;
 import static j2html.TagCreator.dl;
 import static j2html.TagCreator.each;
 import static j2html.TagCreator.li;
-import static j2html.TagCreator.nav;
 import static j2html.TagCreator.ol;
+import static j2html.TagCreator.p;
 import static j2html.TagCreator.span;
 import static j2html.TagCreator.text;
 
 import j2html.tags.DomContent;
 import java.util.List;
+import java.util.Optional;
 import orchestrator.dashboard.data.Facet;
 import orchestrator.dashboard.data.Fact;
 import orchestrator.dashboard.data.Facts;
 import orchestrator.dashboard.data.RunTally;
+import orchestrator.dashboard.data.Search;
 import orchestrator.dashboard.data.TrajectoryFile;
 
 /** Finds runs among the trajectories. */
 public final class TrajectoriesPage {
     private static final String USUAL_RANGE = "all";
-    private static final int PAGE_SIZE = 200;
+    private static final Facet[] FACETS = {Facet.REPO, Facet.STAGE, Facet.ROLE, Facet.BACKEND, Facet.MODEL};
 
     private TrajectoriesPage() {}
 
@@ -45,13 +47,6 @@ public final class TrajectoriesPage {
             return Parts.empty(
                     "No trajectories yet", "The daemon adds one to " + file.source() + " when an agent's run ends.");
         }
-        var address = visit.address();
-        boolean failedOnly = !address.text("failed").isEmpty();
-        boolean realOnly = !address.text("real").isEmpty();
-        var found = file.find(
-                visit.selection(facts, USUAL_RANGE),
-                run -> !(failedOnly && run.fact().traits().exit() == Fact.Exit.CLEAN) && !(realOnly && run.fixture()),
-                address.text("q"));
         return each(
                 PageFrame.heading(
                         "Trajectories",
@@ -59,16 +54,41 @@ public final class TrajectoriesPage {
                         FilterForm.ranges(visit, USUAL_RANGE)),
                 new FilterForm(visit)
                         .search()
-                        .facets(facts, Facet.REPO, Facet.STAGE, Facet.ROLE, Facet.BACKEND, Facet.MODEL)
+                        .facets(facts, FACETS)
                         .dates()
                         .issue()
                         .toggle("failed", "Failed only")
                         .toggle("real", "Hide fixtures")
-                        .html(),
-                PageFrame.caveats(facts),
-                found.isEmpty()
-                        ? Parts.empty("No run matches", "Try other words or a longer period, or clear the filters.")
-                        : each(stats(found), list(visit, found)));
+                        .above(() -> each(PageFrame.caveats(facts), results(visit, file, facts))));
+    }
+
+    private static DomContent results(Visit visit, TrajectoryFile file, Facts facts) {
+        var address = visit.address();
+        boolean failedOnly = !address.text("failed").isEmpty();
+        boolean realOnly = !address.text("real").isEmpty();
+        var search = new Search(address.text("q"));
+        var found = file.find(
+                visit.filters().selection(facts, USUAL_RANGE, FACETS),
+                run -> !(failedOnly && run.fact().traits().exit() == Fact.Exit.CLEAN) && !(realOnly && run.fixture()),
+                search);
+        if (found.isEmpty()) {
+            return Parts.empty("No run matches", "Try other words or a longer period, or clear the filters.");
+        }
+        var pager = new Pager<>(visit, found);
+        var marks = new Marks(search);
+        var rows = each(
+                pager.shown(),
+                run -> row(
+                        visit,
+                        run,
+                        search.blank()
+                                ? Optional.empty()
+                                : search.quote(file.records(List.of(run.fact())).get(0)),
+                        marks));
+        return each(
+                stats(found),
+                ol(rows).withClass("card runs").attr("aria-label", "Runs, newest first"),
+                pager.html("Newer", "Older"));
     }
 
     private static DomContent stats(List<TrajectoryFile.Entry> found) {
@@ -90,37 +110,7 @@ public final class TrajectoriesPage {
                 .withClass("stats card");
     }
 
-    private static DomContent list(Visit visit, List<TrajectoryFile.Entry> found) {
-        int pages = (found.size() - 1) / PAGE_SIZE + 1;
-        int page = Math.max(
-                1,
-                Math.min(
-                        pages,
-                        visit.address()
-                                .parsed("page", "a number", Integer::parseInt)
-                                .orElse(1)));
-        var shown = found.subList((page - 1) * PAGE_SIZE, Math.min(found.size(), page * PAGE_SIZE));
-        return each(
-                ol(each(shown, run -> row(visit, run))).withClass("card runs").attr("aria-label", "Runs, newest first"),
-                nav(
-                                Parts.when(
-                                        page > 1,
-                                        () -> a("Newer")
-                                                .withHref(visit.address()
-                                                        .with("page", page - 1)
-                                                        .toString())),
-                                span("Page " + page + " of " + pages),
-                                Parts.when(
-                                        page < pages,
-                                        () -> a("Older")
-                                                .withHref(visit.address()
-                                                        .with("page", page + 1)
-                                                        .toString())))
-                        .withClass("pager")
-                        .attr("aria-label", "More runs"));
-    }
-
-    private static DomContent row(Visit visit, TrajectoryFile.Entry run) {
+    private static DomContent row(Visit visit, TrajectoryFile.Entry run, Optional<Search.Quote> quote, Marks marks) {
         var fact = run.fact();
         var traits = fact.traits();
         return li(
@@ -128,11 +118,14 @@ public final class TrajectoriesPage {
                         Parts.box(
                                 "gist",
                                 a(run.gist().isEmpty() ? "No answer" : run.gist())
-                                        .withHref(visit.page("/run")
-                                                .with("id", Long.toHexString(run.id()))
-                                                .toString()),
+                                        .withHref(visit.page("/run").with("id", Long.toHexString(run.id()))
+                                                + (quote.isPresent() ? "#match" : "")),
                                 Parts.when(traits.exit() != Fact.Exit.CLEAN, () -> Parts.exit(traits.exit())),
                                 Parts.when(run.fixture(), () -> Parts.badge("plain", "fixture"))),
+                        each(quote
+                                .<DomContent>map(match -> p(b(match.where() + ": "), marks.in(match.text()))
+                                        .withClass("quote"))
+                                .stream()),
                         Parts.box(
                                 "summary",
                                 visit.issueLink(

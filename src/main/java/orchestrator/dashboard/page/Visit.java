@@ -13,23 +13,18 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
+import java.util.LinkedHashMap;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalInt;
 import java.util.regex.Pattern;
 import orchestrator.config.Setting;
-import orchestrator.dashboard.data.DayRange;
-import orchestrator.dashboard.data.Facts;
-import orchestrator.dashboard.data.Selection;
+import orchestrator.dashboard.data.Facet;
+import orchestrator.dashboard.data.IssueList;
 import orchestrator.dashboard.data.Sources;
-import orchestrator.text.Text;
+import orchestrator.event.IssueKey;
 
 /** One request for a page, from a viewer in some time zone. */
 public record Visit(Sources sources, PageAddress address, ZoneId zone) {
-    /** The periods that have a button, in days. */
-    static final Map<String, Integer> PRESETS = Map.of("3d", 3, "7d", 7, "30d", 30);
-
     private static final Pattern ZONE_COOKIE = Pattern.compile("(?:^|; *)orchestrator-tz=([\\w/+-]+)");
     private static final DateTimeFormatter DAY = DateTimeFormatter.ofPattern("d MMM", Locale.US);
     private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("d MMM HH:mm", Locale.US);
@@ -45,50 +40,50 @@ public record Visit(Sources sources, PageAddress address, ZoneId zone) {
                 .filter(ZoneId.getAvailableZoneIds()::contains)
                 .findFirst()
                 .map(ZoneId::of);
-        var named = address.parsed("tz", "a time zone such as Europe/Berlin", ZoneId::of);
-        return new Visit(sources, address, named.or(() -> browsers).orElse(ZoneId.of("UTC")));
+        var visit = new Visit(sources, address, browsers.orElse(ZoneId.of("UTC")));
+        return visit.filters().mistakes().containsKey("tz")
+                ? visit
+                : new Visit(sources, address, Filters.zone(address).orElse(visit.zone));
     }
 
     Instant now() {
         return sources.clock().instant();
     }
 
-    /** The name of the chosen period, or "custom". */
-    String range(String usual) {
-        if (!(address.text("from") + address.text("to")).isEmpty()) {
-            return "custom";
-        }
-        var range = Text.lower(address.text("range"));
-        if (!range.isEmpty() && !range.equals("all") && !PRESETS.containsKey(range)) {
-            throw new PageAddress.Mistaken("range must be 3d, 7d, 30d or all.");
-        }
-        return range.isEmpty() ? usual : range;
+    Filters filters() {
+        return new Filters(this);
     }
 
-    /** Periods end today, not at the newest record, so that a dead daemon or sync shows as empty days. */
-    Selection selection(Facts facts, String usualRange) {
-        var today = LocalDate.ofInstant(now(), zone);
-        var last = date("to").orElse(today);
-        var days = PRESETS.get(range(usualRange));
-        var oldest = facts.oldest()
-                .map(time -> LocalDate.ofInstant(time, zone))
-                .filter(last::isAfter)
-                .orElse(last);
-        var first = days != null ? today.minusDays(days - 1L) : date("from").orElse(oldest);
-        if (first.isAfter(last)) {
-            throw new PageAddress.Mistaken("The period ends before it begins.");
-        }
-        return new Selection(
-                new DayRange(first, last, zone),
-                facet -> address.all(facet.parameter()),
-                address.issue().map(OptionalInt::of).orElse(OptionalInt.empty()));
+    Visit at(PageAddress other) {
+        return new Visit(sources, other, zone);
     }
 
-    /** Another page, seen from the same time zone. */
+    /** Another page, with the same filters. */
     PageAddress page(String path) {
-        return address.text("tz").isEmpty()
-                ? PageAddress.of(path)
-                : PageAddress.of(path).with("tz", zone);
+        var carried = new LinkedHashMap<>(address.parameters());
+        carried.keySet().retainAll(Filters.CARRIED);
+        return new PageAddress(path, carried);
+    }
+
+    /** A page about one issue. It is named apart from the filters, which only pass through. */
+    PageAddress page(String path, IssueKey issue) {
+        return page(path).with("name", issue);
+    }
+
+    /** The issue that this page is about. */
+    Optional<IssueKey> issue() {
+        return IssueKey.parse(address.text("name"))
+                .filter(issue -> !issue.repo().isEmpty());
+    }
+
+    /** The list of the issues behind a figure. */
+    PageAddress issues(IssueList.Figure figure) {
+        return page("/issues").with("with", figure.parameter());
+    }
+
+    /** The same for the part of it that has one value. */
+    PageAddress issues(IssueList.Figure figure, Facet facet, String value) {
+        return issues(figure).with(facet.parameter(), Facet.named(value));
     }
 
     DomContent time(long second) {
@@ -109,8 +104,8 @@ public record Visit(Sources sources, PageAddress address, ZoneId zone) {
     DomContent issueLink(String repo, int number) {
         return a(span(repo).withClass("repo"), text("#" + number))
                 .withClass("issue")
-                .withHref(
-                        page("/issue").with("repo", repo).with("issue", number).toString());
+                .withTitle(repo)
+                .withHref(page("/issue", new IssueKey(repo, number)).toString());
     }
 
     /** A link to an issue or a pull request, unless a record gave a name that is no repository's. */
@@ -119,10 +114,5 @@ public record Visit(Sources sources, PageAddress address, ZoneId zone) {
         return repo.matches("\\w[\\w.-]*/[\\w.-]+")
                 ? a(label).withClass("outward").withHref(server + "/" + repo + "/" + kind + "/" + number)
                 : text("");
-    }
-
-    private Optional<LocalDate> date(String name) {
-        return address.parsed(
-                name, "a date such as 2026-09-01", text -> LocalDate.parse(text.length() == 10 ? text : ""));
     }
 }
