@@ -100,7 +100,8 @@ final class Commit {
                                 .map(View.FinishedRun::refusals)
                                 .map(view.quoting()::output)
                                 .orElse(""),
-                        parked.wayOut()),
+                        parked.wayOut(),
+                        Footnotes.of(view, parked)),
                 barrier ? PostComment.Purpose.BARRIER : PostComment.Purpose.NOTICE));
         eventsOnceLanded.add(pass.features().parkEvent(view, parked));
     }

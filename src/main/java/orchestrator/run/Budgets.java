@@ -58,8 +58,8 @@ record Budgets(View view, DailySpend host) {
         return Step.of(FreshStarts.stopped(stage))
                 .then(Step.park(
                         Park.RETRY_CAP,
-                        ":no_entry: This issue has used up its fresh agent starts (`MAX_RETRIES_PER_DAY` is %d; runs so far: %d), so %s has stopped."
-                                .formatted(view.setting(Setting.MAX_RETRIES_PER_DAY), ledger.used(), stage.stage()),
+                        ":no_entry: This issue has been started afresh as often as one day allows (`MAX_RETRIES_PER_DAY` is %d; runs so far: %d)."
+                                .formatted(view.setting(Setting.MAX_RETRIES_PER_DAY), ledger.used()),
                         "Reply `/orchestrator continue` to allow one more."))
                 .emit(new Event.RetryCap(Event.Phase.DELIVERED));
     }

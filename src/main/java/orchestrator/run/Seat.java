@@ -27,6 +27,16 @@ public enum Seat {
         return role;
     }
 
+    /** What notices call it. */
+    public String words() {
+        return switch (this) {
+            case DEVELOPER -> "developer";
+            case REVIEWER -> "reviewer";
+            case DECOMPOSER, ADJUDICATOR -> "planner";
+            case QUESTION, DISCUSSION -> "agent";
+        };
+    }
+
     public AgentSpec spec(View view) {
         return switch (this) {
             case REVIEWER -> view.setting(Setting.REVIEW_AGENT);

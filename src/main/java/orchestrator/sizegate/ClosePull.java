@@ -62,7 +62,7 @@ public record ClosePull(int number, String head, String text, String receipt) im
             GateEvents.failed(pass, "supersession_failed");
             throw new Blocked(
                     Park.LATE_SUPERSESSION_FAILED,
-                    "#%d was merged, closed or pushed to while its work was being split, so I left it alone and the children stay blocked. Put it back to open at %s, or close this issue."
+                    "#%d was merged, closed or pushed to while its work was being split, so I left it alone and the sub-issues keep waiting. Put it back to open at %s, or close this issue."
                             .formatted(number, head));
         }
         if (pull.open()) {

@@ -103,7 +103,7 @@ record Count(View view, Candidate candidate) {
                 return kept.retryLater();
             }
         }
-        var notice = "I could not measure %s, so I have not pushed it: %s (`%s`).\n\n%s"
+        var notice = "I could not count the lines that %s adds, so I have not pushed it: %s (`%s`).\n\n%s"
                 .formatted(
                         candidate.commit(),
                         explanation(step),

@@ -82,7 +82,7 @@ public record Leftovers(View view) {
         if (ledger.consumersDamaged()) {
             return waitFor(REPAIR);
         }
-        return left.isEmpty() ? ending.apply(view) : waitFor("the issues that may use its snapshot to close");
+        return left.isEmpty() ? ending.apply(view) : waitFor("the issues that may reuse its saved work to close");
     }
 
     private Step delete(Resource resource, boolean last) {

@@ -49,11 +49,11 @@ public record NoteClose() implements Effect {
                 .map(child -> "#" + child)
                 .collect(joining(", "));
         return Text.paragraphs(
-                ":no_entry_sign: This issue was closed, so its size gate cycle %d is cancelled. To start afresh once it is labelled `rejected`, reopen it and take that label off."
+                ":no_entry_sign: This issue was closed, so I have given up its oversized change (attempt %d). To start afresh once it is labelled `rejected`, reopen it and take that label off."
                         .formatted(cycle.identity().cycleId()),
                 children.isEmpty()
                         ? ""
-                        : "That label, and the deletion of the snapshot, wait until these children are closed: %s."
+                        : "That label, and the deletion of the saved work, wait until these sub-issues are closed: %s."
                                 .formatted(children),
                 cycle.closeReceipt());
     }

@@ -33,7 +33,7 @@ public record PushSnapshot(String ref, String mirror, String commit) implements 
             throw new Blocked(
                     Park.LATE_SNAPSHOT_FAILED,
                     Text.paragraphs(
-                            "I could not keep %s as `%s`, so I created no child.".formatted(commit, ref),
+                            "I could not keep %s as `%s`, so I created no sub-issue.".formatted(commit, ref),
                             result instanceof Remote.Push.Rejected rejected
                                     ? pass.view().quoting().output(rejected.reason())
                                     : "That ref is already on another commit."));

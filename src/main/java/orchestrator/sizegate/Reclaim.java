@@ -134,7 +134,7 @@ public record Reclaim(Resource resource, boolean required) implements Effect {
             github.comment(
                     consumer,
                     Markers.signed(
-                            ":wastebasket: The snapshot `%s` of #%d has been deleted. Reusing that work now takes a new split.\n\n%s"
+                            ":wastebasket: The saved work `%s` of #%d has been deleted. Reusing that work now takes a new split.\n\n%s"
                                     .formatted(resource.target(), pass.number(), receipt)));
         }
     }

@@ -178,7 +178,7 @@ public record SizeGate(View view) implements Publisher.Gate {
     private Step askOperator(Measurement measured) {
         return Step.park(
                 Park.LATE_UNAUTHORIZED_EXEMPTION,
-                ":straight_ruler: %s adds %d lines against a ceiling of %d. It was ruled one change, but no operator has authorized it."
+                ":straight_ruler: %s adds %d lines and the limit is %d. The planner would not split it, and nobody has allowed it whole yet."
                         .formatted(measured.candidateSha(), measured.additions(), measured.threshold()),
                 Text.paragraphs(
                         howToAuthorize(measured.candidateSha()),
@@ -206,7 +206,7 @@ public record SizeGate(View view) implements Publisher.Gate {
                                 .formatted(measured.additions(), measured.threshold()),
                         Step.none()
                                 .say(
-                                        ":straight_ruler: With %s this change adds %d lines, and the ceiling is %d, so I have not pushed it.%s An adjudicator will now see whether it can be split."
+                                        ":straight_ruler: With %s this change adds %d lines, and the limit is %d, so I have not pushed it.%s The planner will now see whether it can be split."
                                                 .formatted(
                                                         candidate.commit(),
                                                         measured.additions(),

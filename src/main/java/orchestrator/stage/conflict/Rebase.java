@@ -22,12 +22,12 @@ record Rebase(View view) {
         int rounds = ConflictState.of(view).round().orElse(0);
         if (ReportState.of(view).saved().isPresent()) {
             return Reports.parkUndeliverable(
-                    "The developer's report was written for other requirements or another head.");
+                    "The developer's report was written before the issue or the branch last changed.");
         }
         if (rounds >= view.setting(Setting.MAX_CONFLICT_ROUNDS)) {
             return Step.park(
                     Park.CONFLICT_CAP,
-                    ":no_entry: #%d has had %d conflict rounds, and %s needs another."
+                    ":no_entry: #%d has been rebased over a conflict %d times, and %s conflicts again."
                             .formatted(view.pull().number(), rounds, head),
                     "Reply here to have the developer rebase it once more, or rebase it yourself and change the label to `workflow:validating`.");
         }

@@ -12,6 +12,7 @@ import orchestrator.delivery.Answering;
 import orchestrator.engine.Checkouts;
 import orchestrator.engine.Step;
 import orchestrator.engine.View;
+import orchestrator.event.Wait;
 import orchestrator.reply.Declaration;
 import orchestrator.review.EvidenceFile;
 import orchestrator.review.FixRound;
@@ -109,7 +110,10 @@ record FixRequests(View view) {
             var input = new Conversation(view).unread();
             return input.hasWords()
                     ? feedback(input)
-                    : Step.none().waitingFor("a reply, since its record of the reviewer's comment is lost");
+                    : Step.none()
+                            .waitingFor(Wait.forPerson(
+                                    "a reply, since its record of the reviewer's comment is lost",
+                                    "Reply with what the developer should fix."));
         }
         return new Developer(view)
                 .resume(

@@ -38,7 +38,7 @@ public final class Seed implements Guard {
                 ? Step.none()
                 : Step.park(
                         Park.LINEAGE_UNPROVED,
-                        "This issue is a child of #%d, but my pinned comment here does not say so in full, so nothing runs."
+                        "This issue is a sub-issue of #%d, but my pinned comment here does not say so in full, so nothing runs."
                                 .formatted(receipt.get().parent()),
                         "Restore that comment from its edit history, or close this issue. A reply changes nothing.\n\n"
                                 + noticeReceipt);

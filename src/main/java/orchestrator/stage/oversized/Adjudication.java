@@ -47,7 +47,7 @@ public record Adjudication(Stage otherwise) implements Stage {
                 ? Optional.of(
                         Step.park(
                                 Park.LATE_GENERATION_INCOMPLETE,
-                                "The size gate's record in my pinned comment is incomplete. Restore it from the comment's edit history."))
+                                "The record of the oversized change in my pinned comment is incomplete. Restore it from the comment's edit history."))
                 : Optional.empty();
     }
 
@@ -76,7 +76,7 @@ public record Adjudication(Stage otherwise) implements Stage {
                     case QUESTION ->
                         Step.parkOnce(
                                 Park.LATE_QUESTION,
-                                "The adjudicator needs your input:\n\n"
+                                "The planner needs your input:\n\n"
                                         + view.quoting().words(requireNonNull(ruling.question())),
                                 "Reply here to answer.");
                     case SINGLE -> new Authorizing(view, cycle).await(ruling);
@@ -112,7 +112,7 @@ public record Adjudication(Stage otherwise) implements Stage {
                                             "plan_pr_hold_failed",
                                             Step.park(
                                                     Park.LATE_PLAN_PR_HOLD_FAILED,
-                                                    "I could not set aside the description of #%d: it is too long, or is an earlier hold's notice. Edit it."
+                                                    "I could not replace the description of #%d with a warning not to merge it: it is too long to keep, or is such a warning already. Edit it."
                                                             .formatted(pull.number())))
                                     : Step.of(holding).then(new HoldPull(true)).continueNow());
                 });

@@ -56,7 +56,7 @@ record Authorizing(View view, Cycle cycle) {
         return Step.park(
                 Park.LATE_SINGLE_DECISION,
                 Text.paragraphs(
-                        ":straight_ruler: %s adds %d lines against a ceiling of %d, and the adjudicator sees no safe way to split it:"
+                        ":straight_ruler: %s adds %d lines, the limit is %d, and the planner sees no safe way to split it:"
                                 .formatted(cycle.candidate(), measured.additions(), measured.threshold()),
                         view.quoting()
                                 .output(Text.cut(
@@ -91,7 +91,7 @@ record Authorizing(View view, Cycle cycle) {
                         .orElseGet(() -> PostComment.once(
                                 view,
                                 view.number(),
-                                ":warning: That authorizes nothing: it takes the held commit's full id. "
+                                ":warning: That authorizes nothing: it takes the oversized commit's full id. "
                                         + SizeGate.howToAuthorize(commit),
                                 Markers.of("%s:issue=%d:read=%d"
                                         .formatted(
@@ -210,7 +210,7 @@ record Authorizing(View view, Cycle cycle) {
                 .map(text -> "Decomposer rationale:\n\n" + view.quoting().output(text));
         return Step.of(new HoldPull(false))
                 .say(Text.paragraphs(
-                        ":unlock: %s authorized %s, which adds %d lines against a ceiling of %d. Only that commit is exempt: any further change is measured again."
+                        ":unlock: %s authorized %s, which adds %d lines where the limit is %d. Only that commit is exempt: any further change is measured again."
                                 .formatted(
                                         operator.orElse("An operator"),
                                         granted.candidateSha(),

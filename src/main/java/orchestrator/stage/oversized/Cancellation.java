@@ -132,7 +132,7 @@ public final class Cancellation implements Guard {
                         .then(new ClosePull(
                                 number,
                                 "",
-                                ":no_entry_sign: #%d was closed while this pull request was held, so it is closed too."
+                                ":no_entry_sign: #%d was closed while its oversized change waited for a decision, so this pull request is closed too."
                                         .formatted(view.number()),
                                 cycle.marker("late-cancellation"))))
                 .orElse(Step.none());

@@ -52,7 +52,7 @@ record Guidance(View view, Cycle cycle) {
         if (edited && !view.parked(Park.LATE_CONTENT_DRIFT)) {
             return Step.park(
                             Park.LATE_CONTENT_DRIFT,
-                            "The issue was edited while %s is held, so that commit may no longer be what you want."
+                            "The issue was edited while the oversized commit %s waits, so that commit may no longer be what you want."
                                     .formatted(cycle.candidate()),
                             "Reply with guidance to have the developer revise it, reply `/orchestrator continue` if it still stands, or undo the edit.")
                     .continueSoon();
@@ -93,7 +93,7 @@ record Guidance(View view, Cycle cycle) {
                                     Park.LATE_REVISION_UNANSWERED,
                                     "The split of %s has begun, so the developer can no longer revise it."
                                             .formatted(cycle.candidate()),
-                                    "Reply `/orchestrator continue` to finish the split, and give your guidance on the children."));
+                                    "Reply `/orchestrator continue` to finish the split, and give your guidance on the sub-issues."));
         }
         return view.parked() ? Step.none() : otherwise.apply(view);
     }
@@ -106,8 +106,8 @@ record Guidance(View view, Cycle cycle) {
                         .onlyIf(edited))
                 .say(":straight_ruler: "
                         + (edited
-                                ? "The held commit stands, and is adjudicated against the edited issue."
-                                : "The edit was undone, so the adjudication carries on."))
+                                ? "The oversized commit stands, and the planner looks at it again with the edited issue."
+                                : "The edit was undone, so the planner carries on."))
                 .continueNow();
     }
 }

@@ -25,7 +25,7 @@ public final class HeldLabel implements Guard {
     private static Step putBack(View view) {
         return Step.none()
                 .say(
-                        ":straight_ruler: An oversized commit is held here, so I have put `workflow:decomposing` back in place of `%s`. Answer the last notice, or close the issue."
+                        ":straight_ruler: An oversized commit still waits for a decision here, so I have put `workflow:decomposing` back in place of `%s`. Answer the last notice, or close the issue."
                                 .formatted(view.label().orElseThrow().wireName()))
                 .then(MoveLabel.of(view, Label.DECOMPOSING));
     }

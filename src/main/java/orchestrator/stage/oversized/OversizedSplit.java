@@ -86,7 +86,7 @@ record OversizedSplit(View view, Cycle cycle) {
                         .children(Optional.of(ancestry))
                         .create(ruling.children(), ledger.children().size(), this::childReceipt, true))
                 .then(new ListChildren(
-                        ":scissors: %s was too large, so its work is split over these children. It is kept as `%s` for them to reuse, and this issue is now their umbrella."
+                        ":scissors: %s was too large, so its work is split over these sub-issues. It is kept as `%s` for them to reuse, and this issue closes when they are all done."
                                 .formatted(cycle.candidate(), ref),
                         cycle.splitReceipt()))
                 .onceLanded(
@@ -111,7 +111,7 @@ record OversizedSplit(View view, Cycle cycle) {
                         above.rootIssue() != id.rootIssue() || !Objects.equals(above.depth(), id.lineageDepth()))
                 .isPresent();
         return Optional.of(
-                        "the lineage or the ledger in my pinned comment is damaged. Restore it from its edit history")
+                        "the record of earlier splits in my pinned comment is damaged. Restore it from its edit history")
                 .filter(why -> contradicted
                         || descent.damaged()
                         || SplitLedger.of(view).damaged());
@@ -122,8 +122,9 @@ record OversizedSplit(View view, Cycle cycle) {
     }
 
     private Step closePull(String ref) {
-        var text = ":scissors: Superseded: #%d has been split into children, which may reuse this work from `%s` (%s)."
-                .formatted(view.number(), ref, cycle.candidate());
+        var text =
+                ":scissors: Superseded: #%d has been split into sub-issues, which may reuse this work from `%s` (%s)."
+                        .formatted(view.number(), ref, cycle.candidate());
         var receipt = Markers.of("late-supersession:issue=%d:%s".formatted(view.number(), cycle.scope()));
         return cycle.pullNumber()
                 .map(pull -> Step.of(new HoldPull(false))

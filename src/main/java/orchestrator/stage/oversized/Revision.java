@@ -86,8 +86,8 @@ record Revision(View view) {
                         .orElseGet(() -> run.headAfter().equals(candidate()) && !acknowledged
                                 ? Step.park(
                                         Park.LATE_REVISION_UNANSWERED,
-                                        "The developer left the held commit as it was:\n\n" + run.words(view),
-                                        "Reply with more guidance, or reply `/orchestrator continue` to have that commit adjudicated as it is.")
+                                        "The developer left the oversized commit as it was:\n\n" + run.words(view),
+                                        "Reply with more guidance, or reply `/orchestrator continue` to have the planner look at that commit as it is.")
                                 : measure()));
     }
 

@@ -53,7 +53,7 @@ public final class SnapshotReuse implements Guard {
     private static Step park(Park park, Ancestry ancestry) {
         return Step.park(
                         park,
-                        "The snapshot `%s` of #%d, which this issue was to reuse, %s."
+                        "The saved work `%s` of #%d, which this issue was to reuse, %s."
                                 .formatted(
                                         ancestry.snapshotRef(),
                                         ancestry.parent(),

@@ -93,7 +93,7 @@ public final class HandOver implements Guard {
         return refuse(
                 refusal,
                 Text.paragraphs(
-                        stray.map(tip -> "Its checkout has moved to " + tip + ", which nobody has vouched for.")
+                        stray.map(tip -> "Its checkout has moved to " + tip + ", which nobody asked for.")
                                 .orElse(""),
                         checkout.findings(view)),
                 "Keep what you want, run %s on the branch `%s`, and I will start."

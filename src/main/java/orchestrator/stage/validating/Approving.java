@@ -33,7 +33,7 @@ record Approving(View view) {
     Step approve(Verdict verdict, Optional<Evidence> evidence) {
         var declared = verdict.evidence();
         if (declared == null || evidence.isEmpty()) {
-            return unverified("it declared no verification that counts");
+            return unverified("it did not say which checks it ran");
         }
         var claim = new EvidenceFile(view).claim(evidence.get(), declared.use());
         if (!claim.passed() || !claim.covers()) {

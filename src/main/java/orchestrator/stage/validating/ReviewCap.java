@@ -26,7 +26,7 @@ record ReviewCap(View view) {
                 ? Optional.empty()
                 : Optional.of(Step.park(
                         Park.REVIEW_CAP,
-                        ":no_entry: #%d has had %d review rounds, and its head %s is not approved."
+                        ":no_entry: #%d has had %d review rounds, and %s is still not approved."
                                 .formatted(
                                         view.pull().number(),
                                         rounds,

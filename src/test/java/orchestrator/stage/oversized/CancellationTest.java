@@ -139,7 +139,7 @@ class CancellationTest {
             s.setOpen(false);
             w.tick();
             assertThat(w.stage(s.issue)).isEqualTo("umbrella");
-            s.saidOnce("until these children are closed: #2, #3");
+            s.saidOnce("until these sub-issues are closed: #2, #3");
 
             w.requests.clear();
             w.tick();

@@ -52,7 +52,7 @@ class MeasurementTest {
             w.tick(2);
             assertThat(w.parkReason(s.issue)).isEqualTo("late_measurement_failed");
             assertThat(s.text("late_measurement_failure")).isEqualTo("base_unreadable");
-            s.saidOnce("could not measure");
+            s.saidOnce("could not count the lines");
             assertThat(s.text("late_candidate_sha")).isEqualTo(s.checkout().run("rev-parse", "HEAD"));
             assertThat(s.text("review_round")).isEqualTo("0");
             assertThat(w.emitted(LateEvent.LateFailure.class)).hasSize(5);
