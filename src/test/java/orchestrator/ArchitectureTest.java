@@ -27,6 +27,8 @@ class ArchitectureTest {
             List.of("cli"),
             List.of("demo"),
             List.of("daemon", "dashboard"),
+            List.of("metrics"),
+            List.of("fleet"),
             List.of("workflow"),
             List.of("legacy"),
             List.of("stage"),

@@ -11,6 +11,8 @@ import java.time.Instant;
 public record Warning(Kind kind, String repo, int issue, String cause, Instant since) {
     public enum Kind {
         DISK_FULL,
+        /** The database that several hosts share cannot be read. */
+        DATABASE,
         /** A daemon's process is there, but it has stopped writing. */
         DAEMON_SILENT,
         /** The repository cannot be served. */
@@ -22,6 +24,7 @@ public record Warning(Kind kind, String repo, int issue, String cause, Instant s
     public String headline() {
         return switch (kind) {
             case DISK_FULL -> "The disk is full.";
+            case DATABASE -> "The other hosts cannot be seen.";
             case DAEMON_SILENT -> "What is shown may be out of date.";
             case REPOSITORY -> repo + " is not being served.";
             case ISSUE -> repo + "#" + issue + " cannot go on, and will be tried again.";

@@ -27,16 +27,21 @@ final class BenchCommand implements Callable<Integer> {
 
     @CommandLine.Parameters(
             paramLabel = "NAME",
-            description = "Any of idle, reaction, delivery and soak. The default is the first three.")
+            description =
+                    "Any of idle, reaction, delivery, soak, fleet (a soak of four hosts) and scaling (four hosts against one). The default is the first three.")
     List<Benchmark> benchmarks = List.of(Benchmark.IDLE, Benchmark.REACTION, Benchmark.DELIVERY);
 
-    @CommandLine.Option(names = "--repositories", paramLabel = "N", description = "The default is 1, and 20 for soak.")
+    @CommandLine.Option(
+            names = "--repositories",
+            paramLabel = "N",
+            description = "The default is 1, but 20 for soak and 2 for scaling.")
     Optional<Integer> repositories = Optional.empty();
 
     @CommandLine.Option(
             names = "--issues",
             paramLabel = "N",
-            description = "In all repositories together. The default is 50, but 1 for delivery and 500 for soak.")
+            description =
+                    "In all repositories together. The default is 50, but 1 for delivery, 500 for soak, 200 for fleet, and 16 in each for scaling.")
     Optional<Integer> issues = Optional.empty();
 
     @CommandLine.Option(
@@ -60,10 +65,10 @@ final class BenchCommand implements Callable<Integer> {
     @CommandLine.Option(
             names = "--seconds",
             paramLabel = "N",
-            description = "How long idle is measured. The default is 120.")
-    int seconds = 120;
+            description = "How long idle is measured (120), or an agent sleeps in scaling (10).")
+    Optional<Integer> seconds = Optional.empty();
 
-    @CommandLine.Option(names = "--seed", paramLabel = "N", description = "Of the soak's faults. The default is 1.")
+    @CommandLine.Option(names = "--seed", paramLabel = "N", description = "Of a soak's faults. The default is 1.")
     long seed = 1;
 
     @CommandLine.Option(names = "--set", paramLabel = "NAME=VALUE", description = "A setting for the daemon.")
@@ -85,7 +90,8 @@ final class BenchCommand implements Callable<Integer> {
                     within("--strangers", strangers, 0, 20_000),
                     within("--comments", comments, 1, 2500),
                     Duration.ofMillis(within("--latency-ms", latencyMillis, 0, 10_000)),
-                    Duration.ofSeconds(within("--seconds", seconds, 1, 86_400)),
+                    Duration.ofSeconds(
+                            within("--seconds", seconds.orElse(benchmark == Benchmark.SCALING ? 10 : 120), 1, 86_400)),
                     seed);
             try (var rig = new Rig(Main.class, sizes, settings)) {
                 Signals.onShutdown(rig::close);

@@ -53,6 +53,8 @@ final class Logging {
                             case WARNING -> Level.WARN;
                             case ERROR, CRITICAL -> Level.ERROR;
                         });
+        // The pool tells of each connection that an outage broke, and the fleet of the outage.
+        context.getLogger("com.zaxxer.hikari").setLevel(Level.ERROR);
         SLF4JBridgeHandler.removeHandlersForRootLogger();
         SLF4JBridgeHandler.install();
     }

@@ -1,6 +1,7 @@
 package orchestrator.cli;
 
 import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.ArrayList;
@@ -10,21 +11,23 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import orchestrator.agent.Agents;
-import orchestrator.agent.UsageLimits;
-import orchestrator.analytics.DailySpend;
+import orchestrator.agent.UsageLimitFiles;
 import orchestrator.analytics.Prices;
 import orchestrator.config.BadSettings;
 import orchestrator.config.Configuration;
 import orchestrator.config.Host;
+import orchestrator.config.Setting;
 import orchestrator.config.Target;
 import orchestrator.daemon.Daemon;
 import orchestrator.daemon.cleanup.Cleanup;
 import orchestrator.engine.Project;
 import orchestrator.engine.Services;
 import orchestrator.event.Events;
+import orchestrator.fleet.Company;
 import orchestrator.git.TargetCheck;
 import orchestrator.github.GitHubRepository;
 import orchestrator.github.GitHubServer;
+import orchestrator.metrics.MetricsServer;
 import orchestrator.process.Threads;
 import orchestrator.sandbox.Sandbox;
 import orchestrator.state.PinnedCodec;
@@ -67,20 +70,49 @@ public final class Wiring {
 
     /** Throws BadSettings when agents could not be confined as the settings ask. */
     public Daemon daemon(Events events) {
-        var services = services(events);
         try {
-            BadSettings.throwIfAny(services.sandbox().problem().stream().toList());
+            BadSettings.throwIfAny(
+                    new Sandbox(configuration, alsoHidden).problem().stream().toList());
         } catch (UncheckedIOException e) {
             throw new BadSettings(List.of("WORKTREES_DIR must be a folder that can be written: " + e.getMessage()));
         }
         cacheOnDisk();
-        return new Daemon(services, projects(services), Stages.workflow());
+        var company = Company.of(configuration, clock);
+        var address = configuration.settings().get(Setting.METRICS_ADDRESS);
+        return address.isPresent()
+                ? watchedDaemon(company, events, address.get())
+                : daemon(company, events, company::leave);
+    }
+
+    private Daemon watchedDaemon(Company company, Events events, InetSocketAddress address) {
+        try {
+            var metrics = new MetricsServer(address, configuration, clock, company::overview);
+            return daemon(
+                    company,
+                    (origin, event) -> {
+                        events.emit(origin, event);
+                        metrics.emit(origin, event);
+                    },
+                    () -> {
+                        metrics.close();
+                        company.leave();
+                    });
+        } catch (BadSettings e) {
+            company.leave();
+            throw e;
+        }
+    }
+
+    private Daemon daemon(Company company, Events events, Runnable afterStop) {
+        var services = services(company, events);
+        return new Daemon(services, projects(company, services), Stages.workflow(), afterStop);
     }
 
     /** A cleanup runs no agent, so it needs no bubblewrap. */
     public Cleanup cleanup(Events events) {
-        var services = services(events);
-        return new Cleanup(services, projects(services));
+        var company = Company.of(configuration, clock);
+        var services = services(company, events);
+        return new Cleanup(services, projects(company, services));
     }
 
     /** For the commands that read every issue. */
@@ -96,24 +128,26 @@ public final class Wiring {
         return server.repository(target, PinnedCodec::isPinned);
     }
 
-    private Function<Target, Project> projects(Services services) {
+    private Function<Target, Project> projects(Company company, Services services) {
         return target -> {
-            var project = Project.of(target, github(target), services);
+            var github = server.repository(target, PinnedCodec::isPinned, company.writes());
+            var project = Project.of(target, github, services, company.peers(target, github));
+            project.git().remote().askBeforePushing(company.writes()::beforeWrite);
             project.git().remote().reportPushesTo(project.github()::pushed);
             return project;
         };
     }
 
-    private Services services(Events events) {
-        var sandbox = new Sandbox(configuration, alsoHidden);
+    private Services services(Company company, Events events) {
+        var sandbox = new Sandbox(configuration, alsoHidden, company.permit());
         return new Services(
                 configuration,
                 clock,
                 sandbox,
                 new Agents(configuration, sandbox),
                 prices,
-                new DailySpend(configuration, clock),
-                new UsageLimits(configuration),
+                company.spend(),
+                company.limits(new UsageLimitFiles(configuration)),
                 events);
     }
 }

@@ -36,7 +36,10 @@ public final class Daemon {
     private final Cleanup cleanup;
     private final ExecutorService threads = Executors.newCachedThreadPool(Threads.named("poller"));
 
-    public Daemon(Services services, Function<Target, Project> connect, Workflow workflow) {
+    private final Runnable afterStop;
+
+    public Daemon(Services services, Function<Target, Project> connect, Workflow workflow, Runnable afterStop) {
+        this.afterStop = afterStop;
         this.services = services;
         var configuration = services.configuration();
         settings = configuration.settings();
@@ -88,6 +91,7 @@ public final class Daemon {
         services.sandbox().kill();
         admission.schedulers().forEach(Scheduler::close);
         host.leave();
+        afterStop.run();
     }
 
     /** On a thread that {@link #stop} interrupts, once no cleanup has the host. */

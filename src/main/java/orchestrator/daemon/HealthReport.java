@@ -34,11 +34,18 @@ record HealthReport(Target target, Events events) {
     Resting passing(int issue, Supplier<Resting> pass) {
         try {
             var resting = pass.get();
+            emit(issue, new LiveEvent.Queued(false));
             if (resting.issue().isEmpty()) {
                 emit(issue, new LiveEvent.Gone());
             }
             return resting;
-        } catch (Stopping | Turn.NoSlot | Claims.Taken e) {
+        } catch (Turn.NoSlot e) {
+            emit(issue, new LiveEvent.Queued(true));
+            throw e;
+        } catch (Claims.Elsewhere e) {
+            emit(issue, new LiveEvent.Gone());
+            throw e;
+        } catch (Stopping | Claims.Taken e) {
             throw e;
         } catch (RuntimeException e) {
             emit(issue, new LiveEvent.PassFailed(cause(e)));

@@ -17,8 +17,10 @@ import orchestrator.config.Setting;
 import orchestrator.config.Target;
 import orchestrator.daemon.intake.LabelBootstrap;
 import orchestrator.daemon.intake.Scope;
+import orchestrator.engine.Peers;
 import orchestrator.engine.Project;
 import orchestrator.event.Events;
+import orchestrator.git.KeptWork;
 import orchestrator.github.Issue;
 import orchestrator.github.Refused;
 import orchestrator.process.Stopping;
@@ -125,6 +127,11 @@ final class Poller {
 
     private Connected connect(boolean once) {
         var project = connection.get();
+        // Of hosts that start together, one sets the labels up and the others find them.
+        return project.claims().peers().exclusively(Peers.Purpose.LABELS, 0, () -> connect(project, once));
+    }
+
+    private Connected connect(Project project, boolean once) {
         var scope = Scope.establish(
                 target.settings(), project.github(), project.services().clock().instant());
         var labels = LabelBootstrap.run(project, scope.tracker());
@@ -134,6 +141,8 @@ final class Poller {
                 slots,
                 project.services().clock(),
                 once);
+        var peers = project.claims().peers();
+        peers.serve(scheduler.sharedWith(peers), () -> new KeptWork(project.git()).checkedOut());
         return new Connected(project, scope, labels, scheduler, new Community(project));
     }
 
@@ -156,7 +165,11 @@ final class Poller {
             boolean thorough = round % cadence.thoroughEvery() == 0;
             choresDue |= thorough;
             if (due > lastDue || !github.pacing().scarce()) {
-                attempt(() -> health.asking(true, () -> watch.ask(thorough)));
+                attempt(() -> health.asking(true, () -> {
+                    // A host that is paused says so, and asks nothing.
+                    parts.project.services().sandbox().checkRunning();
+                    watch.ask(thorough);
+                }));
                 actForBusyIssues(parts);
             }
             parts.scheduler.makeRoundsWhile(() -> github.pacing().plentiful());

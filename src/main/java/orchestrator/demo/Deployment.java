@@ -1,9 +1,13 @@
 package orchestrator.demo;
 
+import static java.util.stream.Collectors.joining;
+
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import orchestrator.demo.github.LocalGitHub;
@@ -50,17 +54,40 @@ public final class Deployment implements AutoCloseable {
 
     /** Clones the repository and adds it to REPOS. */
     public void serve(LocalRepository repository) {
+        settings.merge("REPOS", cloned(repository, cloneOf(repository)), (old, added) -> old + ";" + added);
+    }
+
+    /** The settings of another machine, with clones, worktrees, a home and logs of its own. */
+    public Map<String, String> host(String name, List<LocalRepository> served) {
+        var home = Disk.unchecked(() -> Files.createDirectories(folderOfHost(name)));
+        var own = new HashMap<>(settings);
+        own.putAll(Map.of(
+                "CLUSTER_HOST_NAME", name,
+                "HOME", home.toString(),
+                "WORKTREES_DIR", home.resolve("worktrees").toString(),
+                "LOG_DIR", home.resolve("logs").toString(),
+                "REPOS",
+                        served.stream()
+                                .map(repository -> cloned(
+                                        repository, home.resolve("clones").resolve(repository.slug)))
+                                .collect(joining(";"))));
+        return own;
+    }
+
+    public Path folderOfHost(String name) {
+        return folder.resolve("hosts").resolve(name);
+    }
+
+    /** Gives its entry for REPOS. */
+    private String cloned(LocalRepository repository, Path place) {
         new PersonsGit(folder)
                 .run(
                         "clone",
                         "--quiet",
                         "--template=",
                         repository.git.directory().toString(),
-                        cloneOf(repository).toString());
-        settings.merge(
-                "REPOS",
-                repository.slug + "|" + cloneOf(repository) + "|" + repository.base,
-                (old, added) -> old + ";" + added);
+                        place.toString());
+        return repository.slug + "|" + place + "|" + repository.base;
     }
 
     public Path cloneOf(LocalRepository repository) {

@@ -12,13 +12,13 @@ public record Project(
         return new Homes(services.configuration(), target);
     }
 
-    public static Project of(Target target, GitHubRepository github, Services services) {
+    public static Project of(Target target, GitHubRepository github, Services services, Peers peers) {
         var configuration = services.configuration();
         return new Project(
                 target,
                 github,
                 new Clone(target, configuration),
-                new Claims(configuration.worktreesDir(), github.id()),
+                new Claims(configuration.worktreesDir(), github.id(), peers),
                 new Spool(configuration.stateDir().resolve("spool").resolve(Long.toString(github.id()))),
                 services);
     }

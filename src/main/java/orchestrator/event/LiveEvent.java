@@ -10,10 +10,13 @@ public interface LiveEvent extends Event {
      */
     record Polled(String trouble, boolean again) implements LiveEvent {}
 
+    /** A pass has ended, either to wait for a slot or with no need of one. */
+    record Queued(boolean waiting) implements LiveEvent {}
+
     /** A pass failed, and will be tried again. */
     record PassFailed(String cause) implements LiveEvent {}
 
-    /** The issue was deleted or transferred. */
+    /** The issue was deleted or transferred, or another host has it. */
     record Gone() implements LiveEvent {}
 
     /** A running agent took a step. It is redacted and cut to size. */

@@ -46,6 +46,9 @@ public record KeptWork(Clone repository) {
     }
 
     private void setAside(int issue, String branch, Worktree worktree) {
+        if (!repository.hasWorktree(issue) && (worktree.branchTip().isEmpty() || worktree.checkedOutElsewhere())) {
+            return;
+        }
         var heads = Stream.concat(worktree.lastHead().stream(), worktree.branchTip().stream())
                 .distinct()
                 .toList();
@@ -60,9 +63,7 @@ public record KeptWork(Clone repository) {
         if (repository.hasWorktree(issue) && !spotless(worktree)) {
             LOG.warn("{}: another host has taken it over. Uncommitted files are kept in {}", name, worktree.setAside());
         }
-        if (!heads.isEmpty() || repository.hasWorktree(issue)) {
-            worktree.removeWithBranch();
-        }
+        worktree.removeWithBranch();
     }
 
     private boolean pushed(String branch, String commit) {

@@ -297,6 +297,10 @@ public final class Runs {
                 .map(last -> prompts.render("parts/cut-short", Map.of("why", last.cause().explanation)))
                 .orElse("");
         return Text.cut(
-                view.quoting().secrets().redact(Text.paragraphs(cutShort, issue, comments, prompt)), MAX_PROMPT);
+                view.quoting()
+                        .secrets()
+                        .redact(Text.paragraphs(
+                                HostState.notice(view, launch.task().seat()), cutShort, issue, comments, prompt)),
+                MAX_PROMPT);
     }
 }

@@ -130,6 +130,7 @@ public record Session(
                         run.resumed() == null
                                 ? 0
                                 : state.count(RESUMES) + (run.launch().carriesOn() == null ? 1 : 0)),
+                HostState.developerTold(),
                 RETIREMENT.set(replaced).onlyIf(id.isPresent() && state.written(RETIREMENT)));
     }
 

@@ -56,20 +56,24 @@ public final class Workflow {
 
     /** Throws when something could not be read or written. Nothing is lost then, and the caller tries again later. */
     public Resting pass(Project project, Intake intake, int number, Turn turn) {
-        return project.claims().holding(number, () -> {
-            for (int restarts = 0; ; restarts++) {
-                try {
-                    return steps(new Pass(project, number, turn, AllFeatures.INSTANCE), intake);
-                } catch (Pass.Gone e) {
-                    return new Resting(Optional.empty(), Set.of(), Optional.empty(), false);
-                } catch (Superseded e) {
-                    if (restarts == MAX_RESTARTS) {
-                        throw new Unavailable(String.valueOf(e.getMessage()), e);
-                    }
-                    LOG.info("{}#{}: starting over: {}", project.target().slug(), number, e.getMessage());
+        return project.claims()
+                .owning(number, () -> claimed(project, intake, number, turn), () -> Ownership.lost(project, number));
+    }
+
+    private Resting claimed(Project project, Intake intake, int number, Turn turn) {
+        for (int restarts = 0; ; restarts++) {
+            try {
+                return steps(new Pass(project, number, turn, AllFeatures.INSTANCE), intake);
+            } catch (Pass.Gone e) {
+                project.claims().peers().own(number, false);
+                return new Resting(Optional.empty(), Set.of(), Optional.empty(), false);
+            } catch (Superseded e) {
+                if (restarts == MAX_RESTARTS) {
+                    throw new Unavailable(String.valueOf(e.getMessage()), e);
                 }
+                LOG.info("{}#{}: starting over: {}", project.target().slug(), number, e.getMessage());
             }
-        });
+        }
     }
 
     /** For a close that a poll has seen and no pass can record now. It takes no claim, and is safe to repeat. */
@@ -103,10 +107,13 @@ public final class Workflow {
         if (pass.view().found().isEmpty()) {
             return leaveCorrupt(pass, outbox);
         }
+        var ownership = new Ownership(pass);
+        ownership.establish();
         var drained = pass.view().paused() ? Outbox.Result.QUIET : outbox.drain();
         if (drained != Outbox.Result.QUIET) {
             pass.reread();
         }
+        ownership.takeOver();
         var sequel = Step.Sequel.REST;
         boolean more = drained != Outbox.Result.PARKED;
         for (int steps = 0; more && !pass.view().paused(); steps++) {
@@ -132,7 +139,9 @@ public final class Workflow {
             };
         }
         if (!pass.view().paused()) {
+            pass.record(ownership.noted(false));
             outbox.rest(sequel.waitsFor());
+            ownership.confirm();
         } else {
             runs(pass).discard();
             var noted = dispatcher.whilePaused(pass.view());
@@ -181,11 +190,14 @@ public final class Workflow {
                 .concludeRetry(Verification.carriedOut(
                         pass, retried.map(decided::asRetryOf).orElse(decided)));
         try (var admission = runs.admit(view, step)) {
-            var result = outbox.commit(Step.of(collected.change()).then(admission.step()));
+            boolean launching = admission.step().job(Launch.class).isPresent();
+            var ownership = new Ownership(pass);
+            var result = outbox.commit(
+                    Step.of(collected.change()).then(admission.step()).with(ownership.noted(launching)));
             runs.spent();
+            ownership.confirm();
             pass.judge(Optional.empty());
-            if (admission.step().job(Launch.class).isPresent()
-                    && (result == Outbox.Result.QUIET || result == Outbox.Result.LANDED)) {
+            if (launching && (result == Outbox.Result.QUIET || result == Outbox.Result.LANDED)) {
                 pass.emit(Standings.working(pass.view()));
                 admission.start();
                 pass.reread();

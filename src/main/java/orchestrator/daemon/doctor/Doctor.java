@@ -3,6 +3,7 @@ package orchestrator.daemon.doctor;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Pattern;
@@ -10,6 +11,7 @@ import orchestrator.config.Configuration;
 import orchestrator.config.Network;
 import orchestrator.config.Setting;
 import orchestrator.config.Target;
+import orchestrator.fleet.Company;
 import orchestrator.git.Clone;
 import orchestrator.github.GitHubRepository;
 import orchestrator.github.GitHubServer;
@@ -38,8 +40,17 @@ public final class Doctor {
             settings();
             proxy();
             new HostChecks(configuration, elsewhere).run(report);
-            Threads.map(configuration.targets(), target -> repository(target, elsewhere, connect, server))
+            var logins = new ConcurrentHashMap<String, String>();
+            Function<Target, GitHubRepository> noting = target -> {
+                var github = connect.apply(target);
+                logins.put(target.slug(), github.login());
+                return github;
+            };
+            Threads.map(configuration.targets(), target -> repository(target, elsewhere, noting, server))
                     .forEach(findings -> findings.forEach(report));
+            if (Company.isFleet(configuration) && problems.isEmpty()) {
+                new FleetChecks(configuration, logins).findings().forEach(report);
+            }
             if (!problems.isEmpty()) {
                 report.accept(Finding.warn("GitHub", "it was not asked", "mend the settings and run doctor again"));
             }

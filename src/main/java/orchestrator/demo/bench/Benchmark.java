@@ -16,7 +16,9 @@ public enum Benchmark {
     REACTION(1, 50, Benchmark::reaction),
     /** From pickup to the ready ping. The agents take no time, so all of it is the daemon's. */
     DELIVERY(1, 1, Benchmark::delivery),
-    SOAK(20, 500, rig -> new Soak(rig).run());
+    SOAK(20, 500, rig -> new Soak(rig).run()),
+    FLEET(1, 200, rig -> new FleetSoak(rig).run()),
+    SCALING(2, 16, rig -> new Scaling(rig).run());
 
     /** The figures of one benchmark. */
     public interface Figures {

@@ -5,7 +5,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
-import orchestrator.demo.Deployment;
+import java.util.Map;
 import orchestrator.demo.github.PersonsGit;
 import orchestrator.git.Git;
 import orchestrator.process.Command;
@@ -22,15 +22,15 @@ final class DaemonProcess implements AutoCloseable {
     private final Process process;
     private final Path log;
 
-    DaemonProcess(Class<?> main, Deployment deployment) {
-        log = deployment.folder.resolve("daemon.log");
+    DaemonProcess(Class<?> main, Path folder, Map<String, String> settings) {
+        log = folder.resolve("daemon.log");
         // A copy, since a daemon that runs from its own checkout would fetch that checkout's remote.
         var code = Path.of(URI.create(
                 main.getProtectionDomain().getCodeSource().getLocation().toString()));
-        var copy = deployment.folder.resolve("installed");
+        var copy = folder.resolve("installed");
         Git.output(new Command(
-                List.of("cp", "-R", code.toString(), copy.toString()),
-                deployment.folder,
+                List.of("cp", "-RTu", code.toString(), copy.toString()),
+                folder,
                 PersonsGit.ENVIRONMENT,
                 Duration.ofMinutes(1)));
         var builder = new ProcessBuilder(
@@ -38,9 +38,10 @@ final class DaemonProcess implements AutoCloseable {
         builder.command().addAll(FLAGS);
         builder.command().addAll(List.of("-cp", copy + ":" + System.getProperty("java.class.path"), main.getName()));
         builder.environment().clear();
-        builder.environment().putAll(deployment.settings);
+        builder.environment().putAll(settings);
         builder.environment().put("LC_ALL", "C.UTF-8");
-        process = Disk.unchecked(builder.redirectErrorStream(true).redirectOutput(log.toFile())::start);
+        process = Disk.unchecked(builder.redirectErrorStream(true)
+                .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()))::start);
     }
 
     /** Its own, and that of the children that have ended. */
@@ -58,6 +59,23 @@ final class DaemonProcess implements AutoCloseable {
                 status("VmRSS") / 1024,
                 status("Threads"),
                 Disk.list(Path.of("/proc/" + process.pid() + "/fd")).size());
+    }
+
+    /** Ends it at once, frozen or not. */
+    void kill() {
+        process.destroyForcibly();
+        process.onExit().join();
+    }
+
+    void signal(String name) {
+        if (process.isAlive()) {
+            new Command(
+                            List.of("/bin/sh", "-c", "kill -s $0 $1", name, Long.toString(process.pid())),
+                            Path.of("/"),
+                            Map.of(),
+                            Duration.ofMinutes(1))
+                    .run();
+        }
     }
 
     boolean alive() {

@@ -1,6 +1,7 @@
 package orchestrator.demo.bench;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import java.time.Clock;
 import java.time.Duration;
@@ -12,6 +13,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -23,11 +25,14 @@ import orchestrator.demo.github.LocalGitHub;
 import orchestrator.demo.github.LocalIssue;
 import orchestrator.demo.github.LocalRepository;
 import orchestrator.engine.Branch;
+import orchestrator.engine.Parking;
 import orchestrator.git.Names;
 import orchestrator.process.Threads;
 import orchestrator.review.PingState;
 import orchestrator.state.Label;
+import orchestrator.state.Park;
 import orchestrator.text.Json;
+import orchestrator.text.Lists;
 import orchestrator.text.Text;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +46,25 @@ public final class Rig implements AutoCloseable {
     record Item(LocalRepository repository, LocalIssue issue) {
         boolean pinged() {
             return PingState.of(issue.state()).head().isPresent();
+        }
+
+        String name() {
+            return repository.slug + "#" + issue.number;
+        }
+
+        /** A park that lifts by itself needs none. */
+        boolean needsPerson() {
+            return Parking.of(issue.state())
+                    .park()
+                    .filter(park -> park.lift() != Park.Lift.RETRY)
+                    .isPresent();
+        }
+
+        String lastWords() {
+            return name() + " "
+                    + Lists.last(issue.comments, 1).stream()
+                            .map(comment -> Text.head(comment.body, 300))
+                            .collect(joining());
         }
 
         LocalIssue pull() {
@@ -72,8 +96,14 @@ public final class Rig implements AutoCloseable {
     /** How many agents have been started for each issue. */
     final Map<Item, Integer> runs = new ConcurrentHashMap<>();
 
-    private final Class<?> main;
-    private final ScriptedAgents agents = new ScriptedAgents(deployment.folder.resolve("bin"), this::act);
+    final Class<?> main;
+
+    /** Given what an agent would do, says what it does. */
+    volatile BiFunction<ScriptedAgents.Call, ScriptedAgents.Reply, ScriptedAgents.Reply> script =
+            (call, usual) -> usual;
+
+    private final ScriptedAgents agents =
+            new ScriptedAgents(deployment.folder.resolve("bin"), call -> script.apply(call, act(call)));
     private final AtomicLong requests = new AtomicLong();
     private final AtomicLong quota = new AtomicLong();
     private final AtomicLong writes = new AtomicLong();
@@ -118,7 +148,7 @@ public final class Rig implements AutoCloseable {
     }
 
     void start() {
-        daemon = new DaemonProcess(main, deployment);
+        daemon = new DaemonProcess(main, deployment.folder, deployment.settings);
     }
 
     DaemonProcess daemon() {
@@ -129,8 +159,7 @@ public final class Rig implements AutoCloseable {
     double startAndSettle(List<Item> items) {
         start();
         long began = System.nanoTime();
-        items.forEach(item ->
-                await("every issue is read", () -> read.contains(item.repository.slug + "#" + item.issue.number)));
+        items.forEach(item -> await("every issue is read", () -> read.contains(item.name())));
         double seconds = secondsSince(began);
         await("the daemon goes quiet", () -> System.nanoTime() - lastQuotaAt > QUIET.toNanos());
         return seconds;
@@ -179,14 +208,25 @@ public final class Rig implements AutoCloseable {
         }
     }
 
-    private ScriptedAgents.Reply act(ScriptedAgents.Call call) {
+    List<String> duplicates() {
+        return repositories.stream()
+                .flatMap(repository -> repository.duplicates().stream())
+                .toList();
+    }
+
+    Item itemOf(ScriptedAgents.Call call) {
         var place = call.directory().toString();
         var repository = repositories.stream()
                 .filter(each -> place.contains("/" + new Names(each.slug).directory() + "/"))
                 .findFirst()
                 .orElseThrow();
-        var issue = repository.issue(Integer.parseInt(place.replaceFirst(".*-", "")));
-        runs.merge(new Item(repository, issue), 1, Integer::sum);
+        return new Item(repository, repository.issue(Integer.parseInt(place.replaceFirst(".*-", ""))));
+    }
+
+    private ScriptedAgents.Reply act(ScriptedAgents.Call call) {
+        var item = itemOf(call);
+        var issue = item.issue;
+        runs.merge(item, 1, Integer::sum);
         return switch (Label.of(issue.labels).orElseThrow()) {
             case DECOMPOSING -> Replies.single("It is small.");
             case IMPLEMENTING ->

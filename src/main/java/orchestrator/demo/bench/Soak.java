@@ -14,13 +14,10 @@ import java.util.stream.IntStream;
 import orchestrator.demo.github.Exchange;
 import orchestrator.demo.github.Fault;
 import orchestrator.demo.github.LocalGitHub;
-import orchestrator.engine.Parking;
 import orchestrator.process.Threads;
 import orchestrator.state.Label;
-import orchestrator.state.Park;
 import orchestrator.text.Digest;
 import orchestrator.text.Disk;
-import orchestrator.text.Text;
 
 /**
  * Takes many issues to done while GitHub fails at random. Each repository has one under way at a time, so that no merge
@@ -97,9 +94,7 @@ final class Soak {
                 Rig.secondsSince(began),
                 done,
                 parked,
-                rig.repositories.stream()
-                        .flatMap(repository -> repository.duplicates().stream())
-                        .toList(),
+                rig.duplicates(),
                 rig.runs.values().stream()
                         .mapToLong(runs -> Math.max(0, runs - RUNS_AN_ISSUE))
                         .sum(),
@@ -118,13 +113,8 @@ final class Soak {
         if (item.issue().labels.contains(Label.IN_REVIEW.wireName()) && item.pinged() && item.pull().open) {
             item.repository().merge(item.pull());
         }
-        // A park that lifts by itself needs no person.
-        if (Parking.of(item.issue().state())
-                .park()
-                .filter(park -> park.lift() != Park.Lift.RETRY)
-                .isPresent()) {
-            parked.add(item.repository().slug + "#" + item.issue().number + " "
-                    + Text.head(item.issue().comments.get(item.issue().comments.size() - 1).body, 300));
+        if (item.needsPerson()) {
+            parked.add(item.lastWords());
         } else if (item.issue().labels.equals(List.of(Label.DONE.wireName()))) {
             done++;
         } else {

@@ -8,6 +8,7 @@ import orchestrator.engine.Step;
 import orchestrator.engine.View;
 import orchestrator.review.FixRound;
 import orchestrator.review.ReviewState;
+import orchestrator.run.HostState;
 import orchestrator.run.Run;
 import orchestrator.stage.Stage;
 import orchestrator.state.Park;
@@ -26,6 +27,7 @@ public final class Fixing implements Stage {
         var requests = new FixRequests(view);
         var result = new FixResult(view);
         return result.publishSavedReport(input)
+                .or(() -> HostState.of(view).lostFinishedWork() ? requests.replay(input) : Optional.empty())
                 .or(requests::findings)
                 .or(() -> requests.feedbackOnceQuiet(input))
                 .or(requests::failedChecks)

@@ -111,7 +111,7 @@ class AnalyticsSyncTest {
                 IntStream.rangeClosed(1, 3000)
                         .mapToObj(AnalyticsSyncTest::entry)
                         .collect(joining()));
-        var server = LocalPostgres.get();
+        var server = LocalPostgres.get().server;
 
         assertThat(sync("host=%s port = %d user=writer dbname='%s'"
                                 .formatted(server.folder, server.port, url.replaceFirst(".*/", "")))
