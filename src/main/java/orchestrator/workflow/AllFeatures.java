@@ -54,6 +54,7 @@ import orchestrator.split.CreateChild;
 import orchestrator.split.ListChildren;
 import orchestrator.split.SeedChild;
 import orchestrator.stage.conflict.BeginRebase;
+import orchestrator.stage.pickup.LabelFirst;
 import orchestrator.stage.planning.FinishChild;
 import orchestrator.stage.planning.ReleaseChild;
 import orchestrator.standing.StatusText;
@@ -70,6 +71,7 @@ enum AllFeatures implements Features {
                 Map.entry("Pin", Pin.class),
                 Map.entry("Note", Note.class),
                 Map.entry("Greet", Greet.class),
+                Map.entry("LabelFirst", LabelFirst.class),
                 Map.entry("PostComment", PostComment.class),
                 Map.entry("ReplyInThread", ReplyInThread.class),
                 Map.entry("ShowSeen", ShowSeen.class),

@@ -7,6 +7,7 @@ import orchestrator.engine.Milestone;
 import orchestrator.engine.Step;
 import orchestrator.engine.View;
 import orchestrator.stage.Stage;
+import orchestrator.state.Change;
 import orchestrator.state.Label;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -21,9 +22,16 @@ public final class Pickup implements Stage {
             LOG.info("{}: its label was removed, so it waits until a person applies one", view);
             return Step.none();
         }
-        return Step.of(Milestone.CREATED.at(view.now()), new Conversation(view).requirementsSeen())
+        if (view.setting(Setting.DECOMPOSE) && !view.setting(Setting.PROGRESS_COMMENTS)) {
+            return Step.of(new LabelFirst()).continueNow();
+        }
+        return Step.of(begun(view))
                 .then(Greet.of(view))
                 .moveTo(view.setting(Setting.DECOMPOSE) ? Label.DECOMPOSING : Label.IMPLEMENTING)
                 .continueNow();
+    }
+
+    static Change begun(View view) {
+        return Milestone.CREATED.at(view.now()).and(new Conversation(view).requirementsSeen());
     }
 }
