@@ -333,7 +333,7 @@ final class Scheduler {
             outcome = () -> waits(pass.issue);
         } catch (Stopping e) {
             outcome = () -> {};
-        } catch (RuntimeException | VirtualMachineError e) {
+        } catch (RuntimeException | StackOverflowError e) {
             outcome = () -> failed(pass.issue, e);
         }
         pass.kept.ifPresent(Turn.Slot::close);

@@ -9,6 +9,7 @@ import java.util.Date;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.IntConsumer;
 import java.util.stream.Collectors;
 import orchestrator.text.Json;
 import org.kohsuke.github.GHDirection;
@@ -107,8 +108,15 @@ record Listings(Rest rest, GHRepository repository) {
     private <R, T> List<T> rows(PagedIterable<R> listing, int limit, Function<R, T> item) {
         return rest.checkingAccess(() -> Connector.reading(() -> {
             var rows = new ArrayList<T>();
-            for (var each = listing.withPageSize(Rest.PAGE_SIZE).iterator(); rows.size() < limit && each.hasNext(); ) {
-                rows.add(item.apply(each.next()));
+            var each = listing.withPageSize(Rest.PAGE_SIZE).iterator();
+            IntConsumer readUpTo = most -> {
+                while (rows.size() < most && each.hasNext()) {
+                    rows.add(item.apply(each.next()));
+                }
+            };
+            readUpTo.accept(Math.min(limit, LongLists.FEW_ROWS));
+            if (rows.size() == LongLists.FEW_ROWS) {
+                LongLists.inTurn(() -> readUpTo.accept(limit));
             }
             return rows;
         }));

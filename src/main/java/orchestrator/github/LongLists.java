@@ -6,14 +6,21 @@ import java.time.Instant;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import orchestrator.process.Stopping;
 import orchestrator.process.Unavailable;
 
 /** Refuses a list that is past its limit, as early as that is known, and does not soon pay to find it out again. */
 final class LongLists {
     static final int MAX_ROWS = 50_000;
+
+    /** The heap has room for so many rows of every repository, and for two lists of any length. */
+    static final int FEW_ROWS = 2_000;
+
+    private static final Semaphore READERS = new Semaphore(2, true);
 
     /** So one list costs at most 500 requests an hour. */
     private static final Duration REST_FOR_EACH_PAGE = Duration.ofMillis(7_200);
@@ -57,6 +64,20 @@ final class LongLists {
                 .filter(Matcher::find)
                 .ifPresent(last -> require(
                         answer.uri().getPath(), Long.parseLong(last.group(1)) * Rest.PAGE_SIZE, Rest.PAGE_SIZE));
+    }
+
+    /** Reads on past the first few rows. */
+    static void inTurn(Runnable reading) {
+        try {
+            READERS.acquire();
+        } catch (InterruptedException e) {
+            throw new Stopping(e);
+        }
+        try {
+            reading.run();
+        } finally {
+            READERS.release();
+        }
     }
 
     <T> T read(String list, Supplier<T> reading) {

@@ -1,5 +1,6 @@
 package orchestrator.standing;
 
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.IntFunction;
@@ -33,7 +34,14 @@ public final class Standings {
 
     /** The same under the label that a step is about to give it. */
     static Event.Standing of(View view, Optional<Label> label, Wait wait) {
-        return of(view.issue(), label, view.found().map(readable -> view.state()), view::pull, wait);
+        var issue = view.issue();
+        return of(
+                issue,
+                label,
+                view.found().map(readable -> view.state()),
+                view::pull,
+                wait,
+                issue.updatedAt().minus(view.github().clockAhead()));
     }
 
     /**
@@ -45,8 +53,8 @@ public final class Standings {
     public static Event.Standing of(
             Issue issue, Optional<PinnedState> pinned, IntFunction<PullRequest> pulls, Wait otherwise) {
         var label = Label.of(issue.labels());
-        var known = of(issue, label, pinned, pulls, Wait.NONE);
-        return known.waitsFor().isEmpty() ? of(issue, label, pinned, pulls, otherwise) : known;
+        var known = of(issue, label, pinned, pulls, Wait.NONE, issue.updatedAt());
+        return known.waitsFor().isEmpty() ? of(issue, label, pinned, pulls, otherwise, issue.updatedAt()) : known;
     }
 
     /** The issue while a step's agent or commands run. Nobody is needed then, even under a park that they may lift. */
@@ -79,7 +87,8 @@ public final class Standings {
             Optional<Label> label,
             Optional<PinnedState> pinned,
             IntFunction<PullRequest> pulls,
-            Wait wait) {
+            Wait wait,
+            Instant touchedAt) {
         var state = pinned.orElse(PinnedState.BLANK);
         boolean live = issue.open() && label.filter(stage -> !stage.ended()).isPresent();
         boolean paused = LabelLook.held(issue.labels());
@@ -105,7 +114,7 @@ public final class Standings {
                 Branch.of(state).pull().orElse(null),
                 Ledger.of(state).used(),
                 pinned.map(Spending::of).flatMap(Spending::cost).orElse(null),
-                issue.updatedAt());
+                touchedAt);
     }
 
     private static Wait unparked(Label label, PinnedState state, IntFunction<PullRequest> pulls, Wait wait) {
