@@ -152,7 +152,7 @@ public record Delivery(View view, Route route) {
         return view.after(
                 unreportedWork().onlyIf(unpushed()),
                 next -> OneLiners.ack(run.outcome())
-                        .flatMap(reason -> route.acknowledged(next, developer.acknowledgement(reason)))
+                        .flatMap(reason -> route.acknowledged(next, developer.acknowledgement(run)))
                         .orElseGet(() -> developer.parkOn(run)));
     }
 

@@ -1,5 +1,6 @@
 package orchestrator.run;
 
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -16,6 +17,7 @@ import orchestrator.engine.PostComment;
 import orchestrator.engine.Step;
 import orchestrator.engine.View;
 import orchestrator.git.GitFailure;
+import orchestrator.reply.Answers;
 import orchestrator.state.Markers;
 import orchestrator.state.Park;
 import orchestrator.text.Text;
@@ -71,9 +73,13 @@ public record Developer(View view) {
     }
 
     /** What is posted when the developer answers that nothing needs to change. */
-    public String acknowledgement(String reason) {
+    public String acknowledgement(Run run) {
         return ":speech_balloon: The developer sees nothing to change (run %d):\n\n%s"
-                .formatted(Ledger.of(view).used(), view.quoting().words(reason));
+                .formatted(
+                        Ledger.of(view).used(),
+                        view.quoting()
+                                .words(Answers.of(run.outcome().reply(), List.of())
+                                        .general()));
     }
 
     /** Parks on a run that left nothing to publish: it asked a question, or it failed. */

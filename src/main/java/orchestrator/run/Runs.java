@@ -274,7 +274,7 @@ public final class Runs {
     }
 
     /** The launch's prompt, after whatever an earlier run failed to deliver. */
-    private static String prompt(View view, Launch launch, boolean resumed) {
+    private String prompt(View view, Launch launch, boolean resumed) {
         var prompts = new Prompts(view);
         var prompt = resumed ? requireNonNull(launch.resumePrompt()) : launch.freshPrompt();
         var missed = launch.task() == Task.REVIEW
@@ -296,11 +296,8 @@ public final class Runs {
                 .filter(last -> last.seat() == launch.task().seat() && last.cause() != CutShort.Cause.SECOND_TRY)
                 .map(last -> prompts.render("parts/cut-short", Map.of("why", last.cause().explanation)))
                 .orElse("");
-        return Text.cut(
-                view.quoting()
-                        .secrets()
-                        .redact(Text.paragraphs(
-                                HostState.notice(view, launch.task().seat()), cutShort, issue, comments, prompt)),
-                MAX_PROMPT);
+        var task = Text.paragraphs(HostState.notice(view, launch.task().seat()), cutShort, issue, comments, prompt);
+        var whole = new References(pass, view).addedTo(task, launch.quoted());
+        return Text.cut(view.quoting().secrets().redact(whole), MAX_PROMPT);
     }
 }

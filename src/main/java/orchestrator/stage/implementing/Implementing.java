@@ -71,7 +71,7 @@ public final class Implementing implements Stage {
         return OneLiners.ack(run.outcome())
                 .filter(reason -> run.task() == Task.DRIFT)
                 .map(reason -> Step.of(Session.developerAnswered(), new Reports(view).keptByAck(run))
-                        .say(developer.acknowledgement(reason))
+                        .say(developer.acknowledgement(run))
                         .continueSoon())
                 .orElseGet(() -> developer
                         .parkOn(run)
