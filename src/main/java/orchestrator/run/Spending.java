@@ -61,10 +61,15 @@ public record Spending(
                 .filter(allowed -> Dollars.reach(usd, allowed));
     }
 
+    /** Whether a model had no price, so that the cost is a guess. */
+    public boolean guessed() {
+        return has(Cost.Source.GUESSED);
+    }
+
     /** The known cost, and how sure that is. */
     public String shown() {
         return Dollars.shown(usd)
-                + (has(Cost.Source.GUESSED)
+                + (guessed()
                         ? " (a guess: a model has no known price, so its vendor's dearest is used)"
                         : has(Cost.Source.ESTIMATED) ? " (est.)" : "");
     }

@@ -13,6 +13,7 @@ import orchestrator.engine.View;
 import orchestrator.event.Event;
 import orchestrator.event.Wait;
 import orchestrator.run.Launch;
+import orchestrator.run.Spending;
 import orchestrator.run.Task;
 import orchestrator.state.Label;
 import orchestrator.text.Text;
@@ -32,7 +33,7 @@ public final class StatusText {
         return Text.paragraphs(
                 "### " + heading(standing, label),
                 task.map(StatusText::doing).orElseGet(() -> waiting(standing.waiting())),
-                facts(standing),
+                facts(standing, Spending.of(view).guessed()),
                 IntStream.range(0, journal.steps().size())
                         .mapToObj(index -> (index + 1) + ". " + journal.steps().get(index))
                         .collect(joining("\n")),
@@ -74,14 +75,17 @@ public final class StatusText {
         };
     }
 
-    private static String facts(Event.Standing standing) {
+    private static String facts(Event.Standing standing, boolean guessed) {
         var facts = new ArrayList<String>();
         if (standing.prNumber() != null) {
             facts.add("Pull request #" + standing.prNumber());
         }
         if (standing.runs() > 0) {
             facts.add(standing.runs() + (standing.runs() == 1 ? " agent run" : " agent runs"));
-            facts.add(standing.costUsd() == null ? "cost unknown" : Dollars.shown(standing.costUsd()));
+            facts.add(
+                    standing.costUsd() == null
+                            ? "cost unknown"
+                            : Dollars.shown(standing.costUsd()) + (guessed ? " (a guess)" : ""));
         }
         return String.join(" · ", facts);
     }

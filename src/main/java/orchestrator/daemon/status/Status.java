@@ -9,10 +9,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
+import orchestrator.agent.UsageLimit;
+import orchestrator.agent.UsageLimits;
 import orchestrator.analytics.Board;
 import orchestrator.analytics.DailySpend;
 import orchestrator.analytics.Overview;
 import orchestrator.analytics.Warning;
+import orchestrator.config.Backend;
 import orchestrator.config.Configuration;
 import orchestrator.config.Setting;
 import orchestrator.config.Settings;
@@ -28,6 +32,7 @@ import org.jspecify.annotations.Nullable;
  * What each live issue is doing, those that need a person first. This is also the shape of status --json.
  *
  * @param daemons the running daemons' process ids; with none, the issues were read from GitHub
+ * @param limits the CLIs whose runs wait
  * @param unread why a repository is missing, for each that could not be read
  * @param finished the issues that ended within a day, the latest first
  */
@@ -36,6 +41,7 @@ public record Status(
         List<Long> daemons,
         List<Row> issues,
         Spending today,
+        List<UsageLimit> limits,
         Map<String, Event.Quota> quota,
         Map<String, String> unread,
         List<Warning> warnings,
@@ -87,11 +93,13 @@ public record Status(
     /**
      * What the host has spent today.
      *
+     * @param guessedUsd the part of the amount that is for models with no price
      * @param unknownRuns runs that are not in the amount, since their cost is unknown
      * @param heldUntil set while the daily cap holds new runs
      */
     public record Spending(
             double usd,
+            double guessedUsd,
             long unknownRuns,
             @Nullable Double capUsd,
             @Nullable Instant heldUntil) {
@@ -101,6 +109,7 @@ public record Status(
             var cap = configuration.settings().get(Setting.MAX_COST_PER_DAY_USD);
             return new Spending(
                     Math.round(today.usd() * 1e6) / 1e6,
+                    Math.round(today.guessedUsd() * 1e6) / 1e6,
                     today.unknownRuns(),
                     cap.map(BigDecimal::doubleValue).orElse(null),
                     spend.heldUntil().orElse(null));
@@ -143,11 +152,17 @@ public record Status(
                 .sorted(Comparator.comparing(Board.Card::since).reversed())
                 .map(toRow)
                 .toList();
+        var known = new UsageLimits(configuration);
+        var limits = Stream.of(Backend.values())
+                .flatMap(cli -> known.of(cli).stream())
+                .filter(limit -> limit.stands(clock.instant()))
+                .toList();
         return new Status(
                 clock.instant(),
                 overview.daemons(),
                 rows,
                 Spending.of(configuration, clock),
+                limits,
                 quota,
                 unread,
                 overview.warnings(),

@@ -37,6 +37,7 @@ public record StatusPage(Status status) {
             lines.add("No live issues.");
         }
         status.unread().forEach((repo, why) -> lines.add(repo + " could not be read: " + why));
+        status.limits().forEach(limit -> lines.add("Runs wait for " + limit.awaited() + "."));
         lines.add(spending(status.today()));
         status.quota()
                 .forEach((repo, left) -> lines.add("Quota of %s: %d of %d requests left, renewed in %s"
@@ -86,6 +87,7 @@ public record StatusPage(Status status) {
     private String spending(Status.Spending today) {
         return "Spent today: " + Dollars.shown(today.usd())
                 + (today.capUsd() == null ? "" : " of " + Dollars.shown(today.capUsd()))
+                + (today.guessedUsd() == 0 ? "" : " (" + Dollars.shown(today.guessedUsd()) + " is a guess)")
                 + (today.unknownRuns() == 0 ? "" : ", and " + runs(today.unknownRuns()) + " of unknown cost")
                 + (today.heldUntil() == null
                         ? ""
