@@ -11,7 +11,7 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import orchestrator.agent.UsageLimit;
-import orchestrator.agent.UsageLimits;
+import orchestrator.agent.UsageLimitFiles;
 import orchestrator.analytics.Board;
 import orchestrator.analytics.DailySpend;
 import orchestrator.analytics.Overview;
@@ -152,7 +152,7 @@ public record Status(
                 .sorted(Comparator.comparing(Board.Card::since).reversed())
                 .map(toRow)
                 .toList();
-        var known = new UsageLimits(configuration);
+        var known = new UsageLimitFiles(configuration);
         var limits = Stream.of(Backend.values())
                 .flatMap(cli -> known.of(cli).stream())
                 .filter(limit -> limit.stands(clock.instant()))
