@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import orchestrator.config.Backend;
@@ -43,27 +44,31 @@ public final class Agents {
 
     /** Every text in the outcome is redacted. The listener hears what the agent is doing, as it happens. */
     public Outcome run(Request request, Consumer<Event> listener) {
-        return run(request, listener, soFar -> {});
+        return run(request, listener, soFar -> {}, () -> false);
     }
 
     /**
      * The same, for a caller that must know of the run after its own crash.
      *
      * @param soFar hears what the outcome would be if the daemon died now: once the session is known, and as tokens are used
+     * @param calledOff asked often; once true, the run is ended as a shutdown would end it
      */
-    public Outcome run(Request request, Consumer<Event> listener, Consumer<Outcome> soFar) {
+    public Outcome run(Request request, Consumer<Event> listener, Consumer<Outcome> soFar, BooleanSupplier calledOff) {
         var scratchFile = Disk.unchecked(() -> Files.createTempFile("orchestrator-", ".txt"));
         try {
             var descriptor = Descriptor.of(request.spec());
             var folder = descriptor.files().prepare(configuration, request.place(), request.session());
             return run(
-                    descriptor.reader().open(request, scratchFile, folder, configuration.secrets()), listener, soFar);
+                    descriptor.reader().open(request, scratchFile, folder, configuration.secrets()),
+                    listener,
+                    soFar,
+                    calledOff);
         } finally {
             Disk.delete(scratchFile);
         }
     }
 
-    private Outcome run(Cli cli, Consumer<Event> listener, Consumer<Outcome> soFar) {
+    private Outcome run(Cli cli, Consumer<Event> listener, Consumer<Outcome> soFar, BooleanSupplier calledOff) {
         var secrets = configuration.secrets();
         var stall = configuration.settings().get(Setting.AGENT_STALL_TIMEOUT);
         long began = System.nanoTime();
@@ -94,7 +99,8 @@ public final class Agents {
                 () -> {
                     synchronized (cli) {
                         var patience = cli.closed() ? LINGER : stall;
-                        return cli.astray()
+                        return calledOff.getAsBoolean()
+                                || cli.astray()
                                 || (!patience.isZero()
                                         && !cli.awaitsTask()
                                         && System.nanoTime() - lastOutput.get() > patience.toNanos());
@@ -102,7 +108,11 @@ public final class Agents {
                 });
         synchronized (cli) {
             recorder.finish(cli.messages()).ifPresent(listener);
-            return outcome(cli, ended, Progress.secondsSince(began));
+            boolean stopped = ended.exit().cause() == Child.Cause.OVERDUE && calledOff.getAsBoolean();
+            return outcome(
+                    cli,
+                    stopped ? new Sandbox.Ended(ended.exit().interrupted(), ended.refusals()) : ended,
+                    Progress.secondsSince(began));
         }
     }
 

@@ -2,6 +2,7 @@ package orchestrator.cli;
 
 import java.util.List;
 import java.util.Map;
+import orchestrator.delivery.Restart;
 import orchestrator.legacy.HalfDoneSteps;
 import orchestrator.legacy.UnmadeMoves;
 import orchestrator.legacy.UnsaidNotices;
@@ -13,12 +14,14 @@ import orchestrator.stage.conflict.ResolvingConflict;
 import orchestrator.stage.documenting.Documenting;
 import orchestrator.stage.fixing.Fixing;
 import orchestrator.stage.guard.CommandHints;
+import orchestrator.stage.guard.Dependencies;
 import orchestrator.stage.guard.Endings;
 import orchestrator.stage.guard.Limits;
 import orchestrator.stage.guard.MergeQueue;
 import orchestrator.stage.guard.OutsidersWords;
 import orchestrator.stage.guard.Retargeted;
 import orchestrator.stage.guard.Seed;
+import orchestrator.stage.guard.Stop;
 import orchestrator.stage.implementing.Implementing;
 import orchestrator.stage.inreview.InReview;
 import orchestrator.stage.oversized.Adjudication;
@@ -44,15 +47,17 @@ final class Stages {
 
     static Workflow workflow() {
         return new Workflow(new Dispatcher(
-                List.of(new Cancellation(), new HandOver()::unfinished, new Endings()),
+                List.of(Restart::onCommand, new Cancellation(), new HandOver()::unfinished, new Endings()),
                 List.of(
                         new CommandHints(),
+                        new Stop(),
                         new MergeQueue(),
                         new Retargeted(),
                         new UnsaidNotices(),
                         new Limits(),
                         CarryOn::check,
                         new Seed(),
+                        new Dependencies(),
                         new HeldLabel(),
                         new WaitingCommit(),
                         new HalfDoneSteps(),

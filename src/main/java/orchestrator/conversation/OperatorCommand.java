@@ -20,6 +20,9 @@ public enum OperatorCommand {
     ADD_BUDGET("(?:[ \\t]+([^\\r\\n]*))?", " 10"),
     AUTHORIZE_OVERSIZED("(?:[ \\t]+([^\\r\\n]*))?", " <full commit id>"),
     REBASE("", ""),
+    STOP("", ""),
+    RESTART("", ""),
+    HELP("", ""),
     START("", "");
 
     public static final int MOST_RUNS = 50;
@@ -75,7 +78,7 @@ public enum OperatorCommand {
         return Arrays.stream(values()).anyMatch(command -> command.bare(body));
     }
 
-    /** The command that a comment was meant to be and is not. A comment that also says something else is none. */
+    /** The command that a comment was meant to be and is not. It is HELP when no command is close. A comment that also says something else is none. */
     public static Optional<OperatorCommand> nearMiss(String body) {
         if (body.length() > MAX_LINE || !isAlone(body) || anyBare(body)) {
             return Optional.empty();
@@ -96,8 +99,22 @@ public enum OperatorCommand {
                 // A rebase pushes, so it is no guess to offer for a word that is far from every command.
                 .filter(command -> command != REBASE || command.typos(rest) <= MAX_TYPOS)
                 .min(Comparator.comparingInt(command -> command.typos(rest)))
-                .filter(nearest -> (addressed && slash && rest.size() <= 2)
-                        || ((addressed || slash) && nearest.typos(rest) <= MAX_TYPOS));
+                // Other bots have short commands too, such as /hold and /skip.
+                .filter(nearest -> (addressed || slash)
+                        && nearest.typos(rest)
+                                <= (addressed
+                                        ? MAX_TYPOS
+                                        : Math.min(MAX_TYPOS, nearest.word().length() / 4)))
+                .or(() -> Optional.of(HELP).filter(any -> addressed && slash && rest.size() <= 2));
+    }
+
+    /** Whether a line of the writer's own is addressed to us, though the comment gives no command. */
+    public static boolean unknownIn(String body) {
+        return Arrays.stream(values()).noneMatch(command -> command.in(body).isPresent())
+                && Fences.lines(body).stream()
+                        .anyMatch(line -> !line.fenced()
+                                && Text.lower(typed(Text.head(line.text(), MAX_LINE)))
+                                        .startsWith("/orchestrator "));
     }
 
     /** Whether the writer's own words name the command, though no line gives it. */

@@ -26,6 +26,9 @@ public interface Features {
     /** What people see in the pinned comment, for a step that leaves this state and this label. */
     String status(View view, Optional<Label> label, Step step);
 
+    /** A comment that people are waiting for, and that carries its own receipt. */
+    Optional<PostComment> answer(View view);
+
     /** Records what a comment of ours means, now that it has landed. */
     void posted(Pass pass, PostComment.Purpose purpose, Comment comment);
 }

@@ -13,6 +13,7 @@ import orchestrator.github.Issue;
 import orchestrator.state.Change;
 import orchestrator.state.HasState;
 import orchestrator.state.Label;
+import orchestrator.state.LabelLook;
 import orchestrator.state.PinnedState;
 
 /** One issue under its claim, with the means to change it. Effects get this; stages get only its {@link View}. */
@@ -135,6 +136,21 @@ public final class Pass implements HasState {
     /** The issue's worktree, which may not exist. */
     public Worktree worktree() {
         return git().worktree(number, view().git().branch());
+    }
+
+    /** Throws NoSlot when none is free. The `urgent` label outranks what the job itself would get. */
+    public Turn.Slot slot(Turn.Urgency ofTheJob) {
+        return turn.slot(LabelLook.urgent(view().issue().labels()) ? Turn.Urgency.URGENT : ofTheJob);
+    }
+
+    /** A new reading of the issue, for another thread while this pass runs a job. */
+    public Pass aside() {
+        return new Pass(project, number, Turn.ASIDE, features);
+    }
+
+    /** Gives an answer that should not wait for the job's end. It writes no state. */
+    public void answerMeanwhile() {
+        features.answer(view()).filter(any -> !view().paused()).ifPresent(new Outbox(this)::performAlone);
     }
 
     public Turn turn() {

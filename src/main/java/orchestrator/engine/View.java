@@ -98,6 +98,10 @@ public final class View implements HasState {
         return pass.found();
     }
 
+    public Optional<Long> pinnedCommentId() {
+        return pass.readings().pinned().map(Comment::id);
+    }
+
     public boolean hasPinnedComment() {
         return pass.readings().pinned().isPresent();
     }
@@ -123,6 +127,13 @@ public final class View implements HasState {
 
     public boolean wears(Label... labels) {
         return label().filter(List.of(labels)::contains).isPresent();
+    }
+
+    /** The workflow labels that we have put on, oldest first. */
+    public List<Label> stagesWeApplied() {
+        return github().labelsWeApplied(number()).stream()
+                .flatMap(name -> Label.of(List.of(name)).stream())
+                .toList();
     }
 
     /** Whether a person has put on `paused` or `backlog`. */

@@ -9,6 +9,8 @@ package orchestrator.event;
  * @param onPull whether that is done on the pull request, and not on the issue
  */
 public record Wait(String what, String reason, boolean needsPerson, String wayOut, boolean onPull) {
+    private static final String TRY_NOW = "To try now, reply `/orchestrator continue`.";
+
     public static final Wait NONE = new Wait("", "", false, "", false);
 
     /** For something that comes by itself. */
@@ -18,6 +20,15 @@ public record Wait(String what, String reason, boolean needsPerson, String wayOu
 
     public static Wait forPerson(String what, String wayOut) {
         return new Wait(what, of(what).reason, true, wayOut, false);
+    }
+
+    /** For a run that is due and can't start yet. Any park that it answers has had its reply. */
+    public static Wait ofRun(String what, boolean needsPerson) {
+        return new Wait(what, of(what).reason, needsPerson, TRY_NOW, false);
+    }
+
+    public boolean delaysARun() {
+        return wayOut.equals(TRY_NOW);
     }
 
     public Wait onThePull() {

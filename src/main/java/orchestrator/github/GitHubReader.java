@@ -17,6 +17,8 @@ public interface GitHubReader {
 
     List<String> labelsWeApplied(int number);
 
+    List<String> openBlockers(int number);
+
     PullRequest pull(int number);
 
     Optional<PullRequest> pullCarrying(String branch, String commit);

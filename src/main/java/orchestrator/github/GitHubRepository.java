@@ -271,6 +271,19 @@ public final class GitHubRepository implements GitHubReader {
                 .toList();
     }
 
+    /** The open issues that this one is marked as blocked by: #7, or owner/name#7 in another repository. */
+    @Override
+    public List<String> openBlockers(int number) {
+        return rest.list("/issues/" + number + "/dependencies/blocked_by", row -> row).stream()
+                .filter(row -> Issue.of(row).open())
+                .map(row -> {
+                    var home = Json.text(row, "repository_url").replaceFirst(".*/repos/", "");
+                    return (home.equalsIgnoreCase(repository.getFullName()) ? "" : home) + "#"
+                            + Issue.of(row).number();
+                })
+                .toList();
+    }
+
     /** The conversation on an issue or a pull request, oldest first. */
     public List<Comment> comments(int number) {
         var thread = ownWrites.thread(

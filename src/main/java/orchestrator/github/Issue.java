@@ -9,6 +9,7 @@ import orchestrator.text.Json;
  * An issue, or a pull request as the issue lists show it.
  *
  * @param comments how many it has
+ * @param blockers how many open issues it is marked as blocked by; an older server knows of none
  */
 public record Issue(
         long id,
@@ -20,6 +21,7 @@ public record Issue(
         List<String> labels,
         boolean pullRequest,
         int comments,
+        int blockers,
         Instant createdAt,
         Instant updatedAt) {
     static Issue of(JsonNode json) {
@@ -33,6 +35,7 @@ public record Issue(
                 labelNames(json.path("labels")),
                 json.hasNonNull("pull_request"),
                 json.path("comments").asInt(),
+                json.path("issue_dependencies_summary").path("blocked_by").asInt(),
                 Comment.time(json, "created_at"),
                 Comment.time(json, "updated_at"));
     }
@@ -55,11 +58,13 @@ public record Issue(
                 labels,
                 pullRequest,
                 comments,
+                blockers,
                 createdAt,
                 updatedAt);
     }
 
     public Issue withLabels(List<String> now) {
-        return new Issue(id, number, title, body, author, open, now, pullRequest, comments, createdAt, updatedAt);
+        return new Issue(
+                id, number, title, body, author, open, now, pullRequest, comments, blockers, createdAt, updatedAt);
     }
 }

@@ -32,7 +32,7 @@ public final class Child {
 
     /** How a child ended, with the end of its standard error. */
     public record Exit(int status, Cause cause, String errors) {
-        Exit interrupted() {
+        public Exit interrupted() {
             return new Exit(status, Cause.SHUTDOWN, errors);
         }
     }

@@ -5,6 +5,7 @@ import orchestrator.conversation.Conversation;
 import orchestrator.engine.Spool;
 import orchestrator.engine.Step;
 import orchestrator.engine.View;
+import orchestrator.event.Wait;
 import orchestrator.state.Park;
 import orchestrator.text.Text;
 
@@ -46,7 +47,6 @@ public record CarryOn(View view) {
         return run.number() == cut.run()
                 && view.issue().open()
                 && view.wears(run.label())
-                && cut.seat().spec(view).equals(run.spec())
                 && new Conversation(view).requirements().are(run.requirements())
                 && CutShort.pullHead(view).equals(cut.pullHead())
                 && run.leftCheckoutAsItIs(view);
@@ -65,10 +65,11 @@ public record CarryOn(View view) {
     private static Step pause(CutShort.Cause cause) {
         return Step.none()
                 .retryLater()
-                .waitingFor(
+                .waitingFor(Wait.ofRun(
                         cause == CutShort.Cause.OUTAGE
                                 ? "the model's provider, which is failing"
-                                : "another try, since the agent was killed");
+                                : "another try, since the agent was killed",
+                        false));
     }
 
     private Step parkOnKills(Run run, CutShort cut) {

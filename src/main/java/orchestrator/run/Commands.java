@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import orchestrator.config.Setting;
+import orchestrator.conversation.Steering;
 import orchestrator.engine.Pass;
 import orchestrator.engine.Superseded;
 import orchestrator.engine.Turn;
@@ -45,7 +46,7 @@ record Commands(Pass pass) {
         pass.reread();
         if (!pass.view().label().equals(label)
                 || pass.view().paused()
-                || !pass.view().issue().open()
+                || new Steering(pass.view()).callsOffTheJob()
                 || !pass.view().pull().open()) {
             throw new Superseded("the issue moved during the verify commands");
         }
@@ -54,7 +55,7 @@ record Commands(Pass pass) {
 
     /** They must leave the checkout as they found it. */
     private Result verify(List<String> commands) {
-        var slot = pass.turn().slot(Turn.Urgency.ORDINARY);
+        var slot = pass.slot(Turn.Urgency.ORDINARY);
         try (slot) {
             pass.view().git().open();
             var worktree = pass.worktree();
@@ -165,15 +166,16 @@ record Commands(Pass pass) {
         var secrets = services.configuration().secrets();
         var place = pass.project().homes().workplace(pass.number(), worktree);
         var output = new Tail();
+        var lookout = new Lookout(pass);
         pass.emit(new Event.CommandStarted(kind, secrets.redact(command)));
         var ended = services.sandbox()
-                .run(
-                        Job.shell(place, command, pass.view().setting(Setting.VERIFY_TIMEOUT)),
-                        output::drain,
-                        () -> false);
+                .run(Job.shell(place, command, pass.view().setting(Setting.VERIFY_TIMEOUT)), output::drain, lookout);
         pass.emit(new Event.CommandEnded());
         var exit = ended.exit();
         services.sandbox().checkRunning();
+        if (lookout.calledOff()) {
+            throw new Superseded("the commands were called off");
+        }
         var printed = end(secrets.redact(
                         output.text() + exit.errors() + (exit.status() == 0 ? "" : "\n" + ended.refusals())))
                 .stripTrailing();

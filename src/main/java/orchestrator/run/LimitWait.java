@@ -6,10 +6,12 @@ import orchestrator.agent.Ending;
 import orchestrator.agent.UsageLimit;
 import orchestrator.config.Backend;
 import orchestrator.config.Setting;
+import orchestrator.engine.Journal;
 import orchestrator.engine.Pass;
 import orchestrator.engine.PostComment;
 import orchestrator.engine.Step;
 import orchestrator.engine.View;
+import orchestrator.event.Wait;
 import orchestrator.state.Markers;
 import orchestrator.text.Text;
 
@@ -20,7 +22,14 @@ record LimitWait(View view) {
         return view.usageLimit(cli)
                 .filter(limit -> !new TryNow(view).asked())
                 // Another issue's run may get through sooner, so it also looks again from time to time.
-                .map(limit -> notice(limit).wakeAt(limit.until()).retryLater().waitingFor(limit.awaited()));
+                .map(limit -> notice(limit)
+                        .with(Journal.noted(
+                                limit.resets()
+                                        ? "Waited for " + limit.awaited() + "."
+                                        : "Waited for " + cli + " to take runs again."))
+                        .wakeAt(limit.until())
+                        .retryLater()
+                        .waitingFor(Wait.ofRun(limit.awaited(), view.toString().equals(limit.toldOn()))));
     }
 
     /** What a run's end shows of its CLI. Only a run that began under a limit can show that it is over. */
@@ -47,6 +56,9 @@ record LimitWait(View view) {
         var receipt = "limit " + limit.cli() + limit.since();
         if (view.toString().equals(limit.toldOn())) {
             return PostComment.once(view, view.number(), callForAPerson(limit), Markers.receipt("lasting " + receipt));
+        }
+        if (!view.setting(Setting.PROGRESS_COMMENTS)) {
+            return Step.none();
         }
         return PostComment.once(
                 view,

@@ -117,7 +117,7 @@ public final class Runs {
         if (refusal.isPresent()) {
             return Admission.of(refusal.get());
         }
-        var slot = pass.turn().slot(launch.task().urgency());
+        var slot = pass.slot(launch.task().urgency());
         try {
             var worktree = prepare(view, launch.task());
             // The run that had the slot before may just have met a limit.
@@ -266,7 +266,8 @@ public final class Runs {
                                 pass.project().homes().workplace(pass.number(), start.worktree),
                                 timeout),
                         event -> pass.emit(origin, event),
-                        soFar -> spooled.soFar(begun.endedAs(soFar, before), facts));
+                        soFar -> spooled.soFar(begun.endedAs(soFar, before), facts),
+                        new Lookout(pass));
         var run = begun.endedAs(outcome, tipOf(start.worktree).orElse(before));
         LimitWait.learn(pass, run, limit);
         spooled.ended(run, facts);

@@ -4,6 +4,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.IntFunction;
+import orchestrator.conversation.Steering;
 import orchestrator.engine.Branch;
 import orchestrator.engine.Parking;
 import orchestrator.engine.View;
@@ -14,6 +15,7 @@ import orchestrator.github.PullRequest;
 import orchestrator.review.PingState;
 import orchestrator.run.Ledger;
 import orchestrator.run.Spending;
+import orchestrator.split.Blockers;
 import orchestrator.split.Descent;
 import orchestrator.split.Family;
 import orchestrator.state.Label;
@@ -100,7 +102,16 @@ public final class Standings {
         } else if (pinned.isEmpty()) {
             waiting =
                     Wait.forPerson("its pinned comment to be repaired", "Restore that comment from its edit history.");
-        } else if (wait.equals(SLOT)) {
+        } else if (Steering.stopped(state)) {
+            waiting = new Wait(
+                    "stopped",
+                    "It was stopped.",
+                    true,
+                    "Reply `/orchestrator continue` to go on, or `/orchestrator restart` to begin again.",
+                    false);
+        } else if (!Blockers.of(state).names().isEmpty()) {
+            waiting = Wait.of(Blockers.of(state).awaited());
+        } else if (wait.equals(SLOT) || wait.delaysARun()) {
             waiting = wait;
         } else {
             waiting = ParkWords.of(state).orElseGet(() -> unparked(label.orElseThrow(), state, pulls, wait));
@@ -110,7 +121,7 @@ public final class Standings {
                 label.map(Label::stage).orElse(""),
                 live,
                 waiting,
-                live && !paused ? Offers.of(label.orElseThrow(), state) : List.of(),
+                issue.open() && !paused ? Offers.of(label.orElse(Label.REJECTED), state) : List.of(),
                 Branch.of(state).pull().orElse(null),
                 Ledger.of(state).used(),
                 pinned.map(Spending::of).flatMap(Spending::cost).orElse(null),

@@ -7,6 +7,7 @@ import orchestrator.conversation.ReadState;
 import orchestrator.conversation.ShowSeen;
 import orchestrator.conversation.Surface;
 import orchestrator.delivery.AnnounceRebase;
+import orchestrator.delivery.ForgetWork;
 import orchestrator.delivery.ReplyInThread;
 import orchestrator.engine.Branch;
 import orchestrator.engine.CloseIssue;
@@ -23,10 +24,12 @@ import orchestrator.engine.View;
 import orchestrator.event.Event;
 import orchestrator.github.Comment;
 import orchestrator.legacy.ResumeRebase;
+import orchestrator.publish.AbandonPull;
 import orchestrator.publish.DeleteBranch;
 import orchestrator.publish.DescribePull;
 import orchestrator.publish.FollowBase;
 import orchestrator.publish.KeepCommit;
+import orchestrator.publish.KeepWork;
 import orchestrator.publish.MoveCheckout;
 import orchestrator.publish.OpenPull;
 import orchestrator.publish.ProveCheckout;
@@ -54,6 +57,7 @@ import orchestrator.split.CreateChild;
 import orchestrator.split.ListChildren;
 import orchestrator.split.SeedChild;
 import orchestrator.stage.conflict.BeginRebase;
+import orchestrator.stage.guard.CommandHints;
 import orchestrator.stage.pickup.LabelFirst;
 import orchestrator.stage.planning.FinishChild;
 import orchestrator.stage.planning.ReleaseChild;
@@ -86,6 +90,9 @@ enum AllFeatures implements Features {
                 Map.entry("ResetCheckout", ResetCheckout.class),
                 Map.entry("RemoveCheckout", RemoveCheckout.class),
                 Map.entry("KeepCommit", KeepCommit.class),
+                Map.entry("KeepWork", KeepWork.class),
+                Map.entry("AbandonPull", AbandonPull.class),
+                Map.entry("ForgetWork", ForgetWork.class),
                 Map.entry("ProveCheckout", ProveCheckout.class),
                 Map.entry("Unchanged", ProveUnchanged.class),
                 Map.entry("PublishReport", PublishReport.class),
@@ -134,6 +141,11 @@ enum AllFeatures implements Features {
     @Override
     public String status(View view, Optional<Label> label, Step step) {
         return StatusText.of(view, label, step);
+    }
+
+    @Override
+    public Optional<PostComment> answer(View view) {
+        return CommandHints.next(view);
     }
 
     @Override

@@ -30,6 +30,7 @@ import orchestrator.sizegate.Closes;
 import orchestrator.sizegate.Cycle;
 import orchestrator.sizegate.GateState;
 import orchestrator.sizegate.NoteClose;
+import orchestrator.split.Blockers;
 import orchestrator.split.Descent;
 import orchestrator.split.Family;
 import orchestrator.split.SplitLedger;
@@ -236,6 +237,7 @@ public final class Workflow {
         var watching = new HashSet<>(Family.of(view).children());
         Branch.of(view).pull().ifPresent(watching::add);
         watching.addAll(SplitLedger.of(view).consumers());
+        watching.addAll(Blockers.of(view).numbers());
         GateState.of(view).publication().ifPresent(over -> watching.add(over.publishedPrNumber()));
         return new Resting(
                 Optional.of(view.issue()),

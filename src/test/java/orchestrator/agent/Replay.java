@@ -75,7 +75,11 @@ public final class Replay {
     public Outcome run(AgentSpec spec) {
         var configuration = configuration();
         return new Agents(configuration, new Sandbox(configuration, List.of()))
-                .run(new Request(spec, prompt, session, place(), Duration.ofMinutes(1)), heard::add, soFar::add);
+                .run(
+                        new Request(spec, prompt, session, place(), Duration.ofMinutes(1)),
+                        heard::add,
+                        soFar::add,
+                        () -> false);
     }
 
     public Transcript transcript(String backend, String output) {

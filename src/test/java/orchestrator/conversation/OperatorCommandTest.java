@@ -127,7 +127,9 @@ class OperatorCommandTest {
             @orchestrator continue                  | CONTINUE
             / orchestrator: continue                | CONTINUE
             /continue                               | CONTINUE
-            /orchestrator retry                     | CONTINUE
+            /orchestrator retry                     | HELP
+            /orchestrator stpo                      | STOP
+            /hold                                   |
             /orchestrator add agent runs 5          | ADD_AGENT_RUNS
             /orchestrator add-review-rounds         | ADD_REVIEW_ROUNDS
             /orchestrator add-review-rounds two     | ADD_REVIEW_ROUNDS

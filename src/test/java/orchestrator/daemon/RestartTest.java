@@ -120,6 +120,7 @@ class RestartTest {
                 List.of(labels),
                 false,
                 1,
+                0,
                 Instant.EPOCH,
                 Instant.ofEpochSecond(updated));
     }

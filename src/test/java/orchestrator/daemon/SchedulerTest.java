@@ -292,6 +292,7 @@ class SchedulerTest {
                 List.of("in_review"),
                 false,
                 1,
+                0,
                 THEN,
                 THEN.plusSeconds(second));
     }

@@ -58,7 +58,7 @@ class CutShortTest {
         assertThat(w.said(question, "It works by polling")).hasSize(1);
         assertThat(List.of(first, second)).allSatisfy(issue -> {
             assertThat(w.said(issue, "@maintainer")).isEmpty();
-            assertThat(issue.comments).anyMatch(comment -> comment.body.contains("usage limit to reset at"));
+            assertThat(w.pinned(issue).get(0).body).contains("Waits for claude's usage limit to reset at");
         });
         assertThat(w.state(first).path("agent_runs_used").asInt()
                         + w.state(second).path("agent_runs_used").asInt())

@@ -126,7 +126,7 @@ class FilesTest {
         var spec = AgentSpec.parse("codex -c 'cat out; cat more >> ~/" + rollout + "'");
 
         var outcome = new Agents(box.configuration(), new Sandbox(box.configuration(), List.of()))
-                .run(new Request(spec, "", Optional.of(SESSION), box.place(1), Box.LONG), event -> {}, soFar -> {});
+                .run(new Request(spec, "", Optional.of(SESSION), box.place(1), Box.LONG), event -> {});
 
         assertThat(outcome.usage().requests()).extracting(Usage.Part::input).containsExactly(200L);
     }

@@ -17,6 +17,7 @@ public final class LocalIssue implements Cloneable {
     public final List<LocalComment> reviews = new CopyOnWriteArrayList<>();
     public final List<LocalComment> inlineComments = new CopyOnWriteArrayList<>();
     public final List<Integer> subIssues = new CopyOnWriteArrayList<>();
+    public final List<Integer> blockedBy = new CopyOnWriteArrayList<>();
 
     /** Every label that was ever put on, in order. */
     public final List<Labelled> labelHistory = new CopyOnWriteArrayList<>();

@@ -58,7 +58,14 @@ record Payloads(LocalRepository repository, String url, Map<String, String> rena
                 .put("number", issue.number)
                 .put("title", issue.title)
                 .put("state", issue.open ? "open" : "closed")
+                .put("repository_url", url)
                 .put("comments", issue.comments.size());
+        json.putObject("issue_dependencies_summary")
+                .put(
+                        "blocked_by",
+                        issue.blockedBy.stream()
+                                .filter(number -> repository.issue(number).open)
+                                .count());
         if (issue.isPull()) {
             json.putObject("pull_request").put("url", url + "/pulls/" + issue.number);
         }

@@ -75,6 +75,8 @@ record Routes(LocalRepository repository, String actor, Payloads payloads, Map<S
                 page(sorted(allComments(), comment -> comment.updated, comment -> comment.id), payloads::comment);
             case "/issues/comments/N" -> Reply.of(payloads.comment(repository.comment(id)));
             case "/issues/N/comments" -> page(issue(id).comments.stream(), payloads::comment);
+            case "/issues/N/dependencies/blocked_by" ->
+                page(issue(id).blockedBy.stream().map(repository::issue), payloads::issue);
             case "/issues/N/events" ->
                 issue(id).isPull()
                         ? page(repository.protection.events(issue(id)), event -> event)

@@ -3,6 +3,7 @@ package orchestrator.stage.oversized;
 import java.util.Optional;
 import java.util.function.Function;
 import orchestrator.delivery.Finish;
+import orchestrator.delivery.Restart;
 import orchestrator.engine.MoveLabel;
 import orchestrator.engine.Parking;
 import orchestrator.engine.Step;
@@ -27,6 +28,7 @@ import orchestrator.split.SplitLedger;
 import orchestrator.stage.Guard;
 import orchestrator.state.Change;
 import orchestrator.state.Label;
+import orchestrator.text.Lists;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -90,8 +92,20 @@ public final class Cancellation implements Guard {
         if (view.wears(Label.REJECTED) && CancelState.of(view).rejectedFor(cycle)) {
             return Step.none();
         }
-        var restart = new Restart(view, cycle);
-        return restart.askedFor() ? restart.begin() : end(view, cycle);
+        return restartAskedFor(view, cycle) ? new Restart(view).afterCancelling(cycle) : end(view, cycle);
+    }
+
+    /** Only an operator's removal of a rejected label that we really applied. */
+    private static boolean restartAskedFor(View view, Cycle cycle) {
+        var cancel = CancelState.of(view);
+        return view.issue().open()
+                && cancel.rejectedFor(cycle)
+                && (cancel.restartAccepted()
+                        || (view.label().isEmpty() && (cancel.labelConfirmed() || weRejectedItLast(view))));
+    }
+
+    private static boolean weRejectedItLast(View view) {
+        return Lists.last(view.stagesWeApplied(), 1).contains(Label.REJECTED);
     }
 
     private static Step end(View view, Cycle cycle) {

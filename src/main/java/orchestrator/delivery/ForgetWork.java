@@ -1,0 +1,41 @@
+package orchestrator.delivery;
+
+import orchestrator.engine.Effect;
+import orchestrator.engine.OwnComments;
+import orchestrator.engine.Pass;
+import orchestrator.run.Ledger;
+import orchestrator.run.Session;
+import orchestrator.run.Spending;
+import orchestrator.split.Descent;
+import orchestrator.state.Change;
+import orchestrator.state.PinnedState;
+
+/**
+ * Empties the pinned state of all but what outlives a restart. It comes after the effects that clear the old work away,
+ * which need that state.
+ *
+ * @param fresh what the new state begins with
+ */
+public record ForgetWork(PinnedState.Patch fresh) implements Effect {
+    @Override
+    public boolean landed(Pass pass) {
+        perform(pass);
+        return true;
+    }
+
+    @Override
+    public void perform(Pass pass) {
+        pass.record(change());
+    }
+
+    Change change() {
+        return old -> Change.all(
+                        OwnComments.keptFrom(old),
+                        Spending.keptFrom(old),
+                        Ledger.keptFrom(old),
+                        Session.keptFrom(old),
+                        Descent.keptFrom(old),
+                        fresh)
+                .apply(PinnedState.BLANK);
+    }
+}
