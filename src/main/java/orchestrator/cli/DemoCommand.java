@@ -1,6 +1,7 @@
 package orchestrator.cli;
 
 import java.net.URI;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -18,10 +19,12 @@ import orchestrator.dashboard.sample.SampleHistory;
 import orchestrator.demo.Demo;
 import orchestrator.demo.Deployment;
 import orchestrator.demo.Story;
+import orchestrator.demo.ThreadsPage;
 import orchestrator.demo.Trial;
 import orchestrator.process.Stopping;
 import orchestrator.process.Threads;
 import orchestrator.process.Unavailable;
+import orchestrator.text.Disk;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 
@@ -64,6 +67,13 @@ final class DemoCommand implements Callable<Integer> {
             description = "Also serve the dashboard, on the demo and a month of sample history, until Ctrl+C.")
     boolean dashboard;
 
+    @CommandLine.Option(
+            names = "--page",
+            paramLabel = "FILE",
+            description = "Save the issue and its pull request, as people would read them, in an HTML file.")
+    @Nullable
+    Path page;
+
     @CommandLine.Spec
     @SuppressWarnings("NullAway.Init") // picocli sets it
     CommandLine.Model.CommandSpec command;
@@ -105,6 +115,10 @@ final class DemoCommand implements Callable<Integer> {
         undo.push(deployment::close);
         var demo = own == null ? new Story(deployment, out) : trial(own, deployment, out);
         undo.push(demo::close);
+        if (page != null) {
+            var file = page.toAbsolutePath();
+            undo.push(() -> Disk.write(file, ThreadsPage.of(demo.repository())));
+        }
         if (dashboard) {
             deployment.settings.put(
                     Setting.TRAJECTORY_LOG_PATH.name(),

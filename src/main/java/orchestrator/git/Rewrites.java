@@ -44,15 +44,6 @@ public record Rewrites(Clone repository) {
         return renamed.getOrDefault(head, head);
     }
 
-    public String reword(String head, UnaryOperator<String> subject) {
-        return restate(
-                head,
-                List.of(repository.history().commit(head)),
-                (commit, message) -> subject.apply(commit.subject())
-                        + message.substring(
-                                message.lines().findFirst().orElse("").length()));
-    }
-
     /** Objects are handled as one char for each byte, so that names and messages in any encoding survive. */
     private String restate(History.Commit commit, Map<String, String> renamed, UnaryOperator<String> rewording) {
         var parts = repository.history().raw(commit.id()).split("\n\n", 2);

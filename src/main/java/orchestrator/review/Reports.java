@@ -186,7 +186,9 @@ public record Reports(View view) {
         return Optional.of(
                 ofThisHead
                         ? Step.none().moveTo(Label.VALIDATING)
-                        : Step.none().waitingFor("a report of its rewritten head, under workflow:validating"));
+                        : Step.none()
+                                .waitingFor(
+                                        "a new report after its rebase, which needs the label workflow:validating"));
     }
 
     private Optional<String> textAt(@Nullable Long commentId, String digest) {

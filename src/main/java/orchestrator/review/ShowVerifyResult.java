@@ -21,7 +21,7 @@ public record ShowVerifyResult(int pull, String text) implements Effect {
         return new ShowVerifyResult(
                 view.pull().number(),
                 ":test_tube: I ran `VERIFY_COMMANDS` on %s, and they passed. That holds for any commit with the same files.\n\n%s"
-                        .formatted(commit, view.quoting().paths(view.setting(Setting.VERIFY_COMMANDS))));
+                        .formatted(Text.shortId(commit), view.quoting().paths(view.setting(Setting.VERIFY_COMMANDS))));
     }
 
     static ShowVerifyResult failed(View view, String commit, String notice) {
@@ -30,7 +30,7 @@ public record ShowVerifyResult(int pull, String text) implements Effect {
                 view.pull().number(),
                 Text.paragraphs(
                         FAILED
-                                + "I ran `VERIFY_COMMANDS` on %s, and they failed.".formatted(commit)
+                                + "I ran `VERIFY_COMMANDS` on %s, and they failed.".formatted(Text.shortId(commit))
                                 + (reviewed ? " No earlier result on this pull request holds for that commit." : ""),
                         notice));
     }

@@ -99,7 +99,7 @@ public record Run(
 
     /** What went wrong with a run that has no reply, for a notice. */
     public String trouble(View view) {
-        var who = "The " + Text.lower(task().seat().role().name()) + " (`" + spec.backend() + "`) ";
+        var who = "The " + task().seat().words() + " (`" + spec.backend() + "`) ";
         var what = switch (outcome.ending()) {
             case TIMED_OUT -> "ran out of time, or went silent for too long, and was stopped.";
             case PROVIDER_FAILED -> "could not reach its model: the provider is overloaded or failing.";

@@ -3,21 +3,32 @@ package orchestrator.split;
 import static java.util.stream.Collectors.joining;
 
 import orchestrator.engine.Effect;
+import orchestrator.engine.Journal;
 import orchestrator.engine.Pass;
 import orchestrator.engine.PostComment;
+import orchestrator.state.Change;
 import orchestrator.text.Text;
 
 /** Tells of a split on its parent, once, with the children's numbers, which are known only by now. */
 public record ListChildren(String text, String receipt) implements Effect {
     @Override
     public boolean landed(Pass pass) {
-        return comment(pass).landed(pass);
+        boolean said = comment(pass).landed(pass);
+        pass.record(noted(pass).onlyIf(said));
+        return said;
     }
 
     @Override
     public void perform(Pass pass) {
         pass.lookAgain();
         comment(pass).performOnce(pass);
+        pass.record(noted(pass));
+    }
+
+    private static Change noted(Pass pass) {
+        return Journal.noted(Family.of(pass).children().stream()
+                .map(child -> "#" + child)
+                .collect(joining(", ", "The planner split it into ", ".")));
     }
 
     private PostComment comment(Pass pass) {

@@ -70,7 +70,12 @@ class ShadedJarTest {
 
     @Test
     void theDemoTellsItsStoryAndLeavesNothing() throws Exception {
-        var demo = finish(start(Map.of(), "demo"));
+        var page = home().resolve("threads.html");
+        var demo = finish(start(Map.of(), "demo", "--page", page.toString()));
+        assertThat(page)
+                .content(UTF_8)
+                .containsSubsequence("Done", "<details><summary>", "Resolves #1", "<h2>How it was tested</h2>")
+                .doesNotContain("orchestrator-", "&lt;");
         assertThat(demo.exit).as(demo.output).isZero();
         assertThat(demo.output)
                 .containsSubsequence(

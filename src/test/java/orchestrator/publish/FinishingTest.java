@@ -97,9 +97,13 @@ class FinishingTest extends ReviewStory {
         makeKey("");
         w.env.putAll(Map.of("SIGN_OFF", "on", "SQUASH_ON_APPROVAL", squash));
         commits(commit("a.txt", "One", "Closes #9"), commit("b.txt", "Two"));
-
+        when(
+                "dev",
+                "documenting",
+                1,
+                run -> says("Done.").after(commit("one.md", "Doc") + " && " + commit("two.md", "Docs")));
         untilReady();
-        int commits = squash.equals("on") ? 1 : 2;
+        int commits = squash.equals("on") ? 3 : 4;
         assertThat(log("%G? %(trailers:key=Signed-off-by,separator=;)").lines())
                 .hasSize(commits)
                 .containsOnly("G " + SIGN_OFF);

@@ -47,7 +47,7 @@ class StatusTest {
                         "/orchestrator rebase")
                 .doesNotContain("@");
         assertThat(w.said(issue, "")).singleElement().matches(ping -> ping.body.contains("@"));
-        assertThat(w.ran("dev").get(0).prompt()).contains("fits one context");
+        assertThat(w.ran("dev").get(0).prompt()).contains("fits in one pull request");
 
         w.requests.clear();
         w.tick();
@@ -146,7 +146,7 @@ class StatusTest {
             var issue = quiet(world).open("Add it");
             CrashSweep.mergeUntilDone(world, issue);
             assertThat(world.said(issue, "")).hasSize(1);
-            assertThat(world.ran("dev").get(0).prompt()).contains("fits one context");
+            assertThat(world.ran("dev").get(0).prompt()).contains("fits in one pull request");
             assertThat(world.status(issue).lines().map(line -> line.replaceFirst("^\\d+\\. ", "")))
                     .containsOnlyOnce("The reviewer (codex) approved.", "The docs needed no change.");
         });

@@ -15,8 +15,8 @@ import orchestrator.engine.Step;
 import orchestrator.engine.View;
 import orchestrator.git.GitFailure;
 import orchestrator.publish.Candidate;
+import orchestrator.publish.Finishing;
 import orchestrator.publish.ResetCheckout;
-import orchestrator.publish.Subjects;
 import orchestrator.reply.OneLiners;
 import orchestrator.review.Approval;
 import orchestrator.review.DocsState;
@@ -172,14 +172,13 @@ public final class Documenting implements Stage {
     private static Step publish(View view, String head) {
         String commit;
         try {
-            commit = view.git().rewrites().reword(head, new Subjects(view)::referenced);
+            commit = new Finishing(view).added(head);
         } catch (GitFailure e) {
             return view.git()
                     .parkOn(
                             e,
                             Park.SUBJECT_AMEND_FAILED,
-                            "I could not put the pull request's number into the subject of " + head
-                                    + ", so nothing was pushed.")
+                            "I could not finish the message or the signature of " + head + ", so nothing was pushed.")
                     .with(DocsState.voided());
         }
         var candidate = SamePatch.rewrite(Candidate.Kind.WORK, head, commit, "")

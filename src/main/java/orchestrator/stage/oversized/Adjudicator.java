@@ -95,7 +95,7 @@ record Adjudicator(View view, Cycle cycle) {
                 return Step.park(
                                 Park.LATE_MANIFEST_INVALID,
                                 run.spoke()
-                                        ? "The adjudicator's manifest is invalid:\n\n"
+                                        ? "The planner's answer could not be used:\n\n"
                                                 + view.quoting().words(e.why())
                                         : e.why())
                         .then(Slip.of("Your manifest is invalid: " + e.why()));
@@ -131,7 +131,7 @@ record Adjudicator(View view, Cycle cycle) {
                 : Optional.of(Step.park(
                         Park.LATE_WORKTREE_MUTATED,
                         Text.paragraphs(
-                                "The worktree is no longer clean on the held commit, so no ruling counts. Run `git reset --hard %s && git clean -fd` in %s."
+                                "The worktree is no longer clean on the oversized commit, so the planner's answer does not count. Run `git reset --hard %s && git clean -fd` in %s."
                                         .formatted(
                                                 cycle.candidate(),
                                                 view.quoting()
@@ -144,7 +144,7 @@ record Adjudicator(View view, Cycle cycle) {
         if (!fits(view, ruled)) {
             return Step.park(
                     Park.LATE_RESULT_UNRECORDABLE,
-                    "The adjudicator's ruling is too long for my pinned comment, so it was not used.");
+                    "The planner's answer is too long for my pinned comment, so it was not used.");
         }
 
         var children = ruling.children().isEmpty() ? null : ruling.children().size();

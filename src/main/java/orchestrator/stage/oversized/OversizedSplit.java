@@ -65,7 +65,7 @@ record OversizedSplit(View view, Cycle cycle) {
                 .map(why -> GateEvents.failed(
                         view,
                         "child_create_failed",
-                        Step.park(Park.LATE_CHILDREN_FAILED, "I created no child: " + why + ".")))
+                        Step.park(Park.LATE_CHILDREN_FAILED, "I created no sub-issue: " + why + ".")))
                 .orElseGet(() -> view.after(
                         answered.and(unrecordedChild()), next -> new OversizedSplit(next, cycle).split(ruling)));
     }

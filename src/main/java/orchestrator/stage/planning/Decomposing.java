@@ -69,7 +69,7 @@ public final class Decomposing implements Stage {
             return Step.park(
                             Park.DECOMPOSER_DIRTY,
                             Text.paragraphs(
-                                    "The decomposer must only read, but it "
+                                    "The planner must only read, but it "
                                             + (run.committed() ? "committed" : "changed files")
                                             + ". I ignored its answer and kept its worktree for you to inspect, until its next run.",
                                     view.quoting().paths(changes)))
@@ -93,7 +93,7 @@ public final class Decomposing implements Stage {
                     .orElseGet(
                             () -> Step.park(
                                             Park.DECOMPOSER_QUESTION,
-                                            "The decomposer needs your input:\n\n"
+                                            "The planner needs your input:\n\n"
                                                     + view.quoting()
                                                             .words(run.outcome().reply()),
                                             "Reply here to answer.")
@@ -104,7 +104,7 @@ public final class Decomposing implements Stage {
 
             return Step.park(
                             Park.DECOMPOSER_INVALID_MANIFEST,
-                            "The decomposer's manifest is invalid, so I created nothing:\n\n"
+                            "The planner's answer could not be used, so I created nothing:\n\n"
                                     + view.quoting().words(e.why()),
                             "Reply `/orchestrator continue` to have it try again, or reply with guidance.")
                     .with(Family.manifestRefused(Optional.of(Text.head(e.why(), 300))))
@@ -134,8 +134,11 @@ public final class Decomposing implements Stage {
         if (Waiting.waitsForSiblings(view)) {
             return said.moveTo(Label.BLOCKED);
         }
-        // When polling, ready would be left at once, and one write can carry both moves.
-        return said.moveTo(Label.READY).then(unedited && !view.occasion().once() ? Ready.handOver(view) : Step.none());
+        if (!unedited || view.occasion().once()) {
+            return said.moveTo(Label.READY);
+        }
+        // When polling, ready would be left at once. It is shown only to those who want to see each step.
+        return (view.setting(Setting.PROGRESS_COMMENTS) ? said.moveTo(Label.READY) : said).then(Ready.handOver(view));
     }
 
     /** What the decomposer found out, for the developer to inherit. */
@@ -148,7 +151,7 @@ public final class Decomposing implements Stage {
         var rationale = manifest.text("rationale");
         var notes = manifest.text("notes");
         return Text.paragraphs(
-                ":mag: decomposer says this fits one context: "
+                ":mag: The planner says that this fits in one pull request: "
                         + (rationale.isEmpty() ? "(no rationale provided)" : quoting.inert(rationale)),
                 files.isEmpty() ? "" : "**Affected files:**\n" + files,
                 notes.isEmpty() ? "" : "**Implementation notes:**\n" + quoting.inert(notes));

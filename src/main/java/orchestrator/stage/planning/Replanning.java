@@ -42,11 +42,10 @@ final class Replanning {
         var hash = new Conversation(view).requirements().hash();
         var said = Step.none()
                 .say(Text.paragraphs(
-                        ":pencil2: issue content changed; sizing it up again (requirements `" + Text.head(hash, 8)
-                                + "`).",
+                        ":pencil2: issue content changed; planning it again (edit `" + Text.head(hash, 8) + "`).",
                         orphans.isEmpty()
                                 ? ""
-                                : "These children are now ORPHANED: " + named(orphans)
+                                : "These sub-issues are no longer part of the plan: " + named(orphans)
                                         + ". I no longer track them, so close any that no longer apply."));
         var line = "The issue changed, so it is planned again.";
         return Step.of(

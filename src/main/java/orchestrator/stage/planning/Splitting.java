@@ -38,8 +38,7 @@ record Splitting(View view) {
                         .flatMap(slice -> lineage.doubt(slice).stream())
                         .findFirst());
         return doubt.map(why -> Step.park(
-                Park.LINEAGE_UNPROVED,
-                "The decomposer wants to split this issue, but " + why + ". I created nothing."));
+                Park.LINEAGE_UNPROVED, "The planner wants to split this issue, but " + why + ". I created nothing."));
     }
 
     Step begin(Manifest manifest, NewPlan plan) {
@@ -116,7 +115,7 @@ record Splitting(View view) {
         return Step.park(
                 Park.DECOMPOSITION_CRASH,
                 Text.paragraphs(
-                        "The split of this issue stopped after %d of %d children, and its manifest is gone."
+                        "The split of this issue stopped after %d of %d sub-issues, and the rest of its plan is lost."
                                 .formatted(
                                         children.size(),
                                         Family.of(view).expected().orElse(0)),
@@ -132,7 +131,7 @@ record Splitting(View view) {
 
         boolean umbrella = Family.of(view).umbrella();
         var text = Text.paragraphs(
-                Text.trim(":bookmark_tabs: decomposer split this into children. "
+                Text.trim(":bookmark_tabs: The planner split this into sub-issues. "
                         + Text.cut(view.quoting().inert(rationale), MAX_RATIONALE)),
                 umbrella
                         ? "This issue has no work of its own, and closes when they are all done."

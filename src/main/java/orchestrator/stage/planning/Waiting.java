@@ -77,21 +77,20 @@ public final class Waiting implements Stage {
 
     private static Step childless(View view) {
         if (view.wears(Label.BLOCKED) && Descent.of(view).parent().isPresent()) {
-            return Step.none()
-                    .waitingFor("its parent, #" + Descent.of(view).parent().orElseThrow());
+            return Step.none();
         }
         return Step.parkOnce(
                 view.wears(Label.BLOCKED) ? Park.BLOCKED_NO_CHILDREN : Park.UMBRELLA_NO_CHILDREN,
-                "This issue is labelled `%s`, but I have no children on record for it."
+                "This issue is labelled `%s`, but I have no sub-issues on record for it."
                         .formatted(view.label().orElseThrow().wireName()),
-                "Reply here, and I will size it up again.");
+                "Reply here, and I will plan it again.");
     }
 
     private static Step walk(View view) {
         var leftovers = new Leftovers(view);
         if (leftovers.supersededPullRevived()) {
             LOG.warn("{}: the pull request that its split closed is in use again, so nothing moves", view);
-            return Step.none().waitingFor("its superseded pull request to be closed again");
+            return Step.none().waitingFor("the pull request that its split replaced to be closed again");
         }
         var numbers = Family.of(view).children();
         var issues = Family.of(view).read(view);
@@ -101,9 +100,9 @@ public final class Waiting implements Stage {
             int child = numbers.get(progress.indexOf(rejected ? Progress.REJECTED : Progress.CLOSED));
             return Step.parkOnce(
                             rejected ? Park.CHILD_REJECTED : Park.CHILD_MANUALLY_CLOSED,
-                            "Child #%d was %s, so I am releasing no further child."
+                            "Sub-issue #%d was %s, so I am starting no further one."
                                     .formatted(child, rejected ? "rejected" : "closed without a merged pull request"),
-                            "Reopen and relabel that child to try it again. " + Replanning.WAY_OUT)
+                            "Reopen and relabel it to try it again. " + Replanning.WAY_OUT)
                     .then(leftovers.clearThen(cleared -> Step.none()));
         }
         if (progress.contains(Progress.MERGED)) {
@@ -136,7 +135,7 @@ public final class Waiting implements Stage {
         if (doubt.isPresent()) {
             return Step.parkOnce(
                     Park.LINEAGE_UNPROVED,
-                    "I am releasing no child, because " + doubt.get() + ".",
+                    "I am starting no sub-issue, because " + doubt.get() + ".",
                     "Restore it from its edit history, and I will carry on. " + Replanning.WAY_OUT);
         }
 
@@ -147,7 +146,7 @@ public final class Waiting implements Stage {
         return due.stream()
                 .map(child -> Step.none().then(new ReleaseChild(child.number())))
                 .reduce(goingOn, Step::then)
-                .waitingFor("its children");
+                .waitingFor("its sub-issues");
     }
 
     private static Optional<String> doubt(View view, List<View> due) {

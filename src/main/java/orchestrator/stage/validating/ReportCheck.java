@@ -44,7 +44,7 @@ record ReportCheck(View view, Delivery delivery) {
         if (state.lacking()) {
             return refuse(
                     state.saved().isPresent()
-                            ? "The developer's report was written for other requirements or another head, or is no longer where it said."
+                            ? "The developer's report was written before the issue or the branch last changed, or is no longer where it said."
                             : "No report covers the newest commits.");
         }
         if (rewrittenWithoutReport(head)) {
@@ -89,7 +89,7 @@ record ReportCheck(View view, Delivery delivery) {
         var reports = new Reports(view);
 
         if (run.committed() || run.ended(Ending.TIMED_OUT) || run.report() instanceof ReportReply.Verified) {
-            return delivery.unreported("I asked the developer only for a new report of the rewritten head, and got "
+            return delivery.unreported("I asked the developer only for a new report after the rebase, and got "
                     + (run.committed() ? "a commit." : "none."));
         }
         return reports.parkIfUntidy()

@@ -62,7 +62,7 @@ class DecomposingTest {
         assertThat(w.said(issue, ":pencil2: issue content changed")).hasSize(1);
         assertThat(w.runs.get(5).call().resumed()).isEmpty();
         assertThat(w.runs.get(5).call().directory()).doesNotExist();
-        assertThat(w.said(issue, ":mag: decomposer says this fits one context: (no rationale provided)")
+        assertThat(w.said(issue, ":mag: The planner says that this fits in one pull request:  (no rationale provided)")
                         .get(0)
                         .body)
                 .contains("**Affected files:**\n- `a.txt`", "**Implementation notes:**")
@@ -187,7 +187,7 @@ class DecomposingTest {
         w.script = run -> run.issue() == 1 ? Splits.split(true, Splits.CHAIN) : null;
         w.tick(2);
 
-        assertThat(w.said(parent, "ORPHANED: #2, #3")).hasSize(1);
+        assertThat(w.said(parent, "no longer part of the plan: #2, #3")).hasSize(1);
         assertThat(w.state(parent).path("late_consumers")).hasToString("[2,3,4,5]");
         var child = w.repo.issue(5);
         assertThat(child.body).containsSubsequence("lineage=1-1-1-0-->", Splits.SNAPSHOT);

@@ -185,7 +185,7 @@ class WaitingTest {
         assertThat(w.repo.issues())
                 .filteredOn(issue -> w.stage(issue).equals("umbrella"))
                 .allSatisfy(parent ->
-                        assertThat(w.said(parent, "I am releasing no child")).hasSize(1));
+                        assertThat(w.said(parent, "I am starting no sub-issue")).hasSize(1));
     }
 
     @Test

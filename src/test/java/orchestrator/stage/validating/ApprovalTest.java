@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.List;
 import java.util.Map;
 import orchestrator.demo.Replies;
+import orchestrator.demo.github.Exchange;
 import orchestrator.stage.ReviewStory;
 import orchestrator.world.AgentRun;
 import org.junit.jupiter.api.Test;
@@ -20,6 +21,10 @@ class ApprovalTest extends ReviewStory {
                 nth,
                 run -> says("Fine.\nVERIFICATION: RUN " + pull().head + "\n" + steps
                         + "\nVERIFICATION: END\nVERDICT: APPROVED"));
+    }
+
+    private static boolean isPush(Exchange request) {
+        return request.path().endsWith("/git-receive-pack");
     }
 
     private String log() {
@@ -50,13 +55,11 @@ class ApprovalTest extends ReviewStory {
 
         assertThat(w.stage(issue)).isEqualTo("documenting");
         assertThat(w.ran("review").get(2).prompt()).contains("did not pass", "`lint` -- exit 1", "    echo gate ran");
-        var carried = pinned("verification_evidence_current");
-        assertThat(carried.path("source").asText()).isEqualTo("reviewer-reported");
-        assertThat(carried.path("sha").asText())
-                .isEqualTo(pull().head)
-                .isNotEqualTo(carried.path("tested").asText());
-        assertThat(pinned("review_approved_evidence").path("receipt")).isEqualTo(carried.path("receipt"));
-        assertThat(pinned("verification_evidence_history")).hasSize(3);
+        var evidence = pinned("verification_evidence_current");
+        assertThat(evidence.path("source").asText()).isEqualTo("reviewer-reported");
+        assertThat(evidence.path("sha").asText()).as("it holds for the squash").isNotEqualTo(pull().head);
+        assertThat(pinned("review_approved_evidence").path("receipt")).isEqualTo(evidence.path("receipt"));
+        assertThat(pinned("verification_evidence_history")).hasSize(2);
         assertThat(pinned("pr_last_review_comment_id").asInt(-1)).isZero();
         assertThat(w.said(pull(), ":package:")).isEmpty();
     }
@@ -86,7 +89,7 @@ class ApprovalTest extends ReviewStory {
     }
 
     @Test
-    void aSquashTakesTheIssuesTitleUnderTheRepositorysOwnPrefix() {
+    void aSquashWithNoSubjectToKeepTakesTheIssuesTitleUnderTheRepositorysOwnPrefix() {
         w.repo.commit("main", Map.of("a.txt", "a"), "event: one");
         w.repo.commit("main", Map.of("b.txt", "b"), "event: two");
         w.repo.edit(issue, "Add the widget (#1)", issue.body);
@@ -95,7 +98,7 @@ class ApprovalTest extends ReviewStory {
                 "implementing",
                 1,
                 run -> Replies.report("Done.")
-                        .after(Replies.commit("c.txt", "c", "first try")
+                        .after(Replies.commit("c.txt", "c", "WIP")
                                 + " && git commit -q --allow-empty --allow-empty-message -m ''"));
         untilStage("validating");
         var reviewed = pull().head;
@@ -129,13 +132,13 @@ class ApprovalTest extends ReviewStory {
         ":white_check_mark:, push",
         ":white_check_mark:, report",
         ":white_check_mark:, artifact",
-        "equivalent-tree carry, edit",
-        "equivalent-tree carry, artifact"
+        "squash, edit",
+        "squash, artifact"
     })
     void whatChangesOnTheWayFromTheApprovalKeepsTheIssueFromDocumenting(String moment, String change) {
         untilStage("validating");
         var reviewed = pull().head;
-        w.before(posting(moment), () -> {
+        w.before(moment.equals("squash") ? ApprovalTest::isPush : posting(moment), () -> {
             switch (change) {
                 case "push" -> personPushes();
                 case "edit" -> editIssue("It must be round.");
@@ -152,8 +155,9 @@ class ApprovalTest extends ReviewStory {
 
     @Test
     void newVerifyCommandsBeforeTheMoveCallForANewReview() {
-        w.dieAt(posting("equivalent-tree carry"));
-        w.tick(2);
+        untilStage("validating");
+        w.dieAt(ApprovalTest::isPush);
+        w.tick();
         w.env.put("VERIFY_COMMANDS", "true");
         untilStage("documenting");
         assertThat(w.ran("review")).hasSize(2);
@@ -175,10 +179,10 @@ class ApprovalTest extends ReviewStory {
     }
 
     @Test
-    void aPinnedCommentThatFillsUpUnderTheCarryCostsNoSecondCarryOrReview() {
+    void aPinnedCommentThatFillsUpUnderTheSquashCostsNoSecondReview() {
         untilStage("validating");
         w.before(
-                posting("equivalent-tree carry"),
+                ApprovalTest::isPush,
                 () -> w.pin(
                         issue,
                         state -> state.put(
@@ -186,7 +190,7 @@ class ApprovalTest extends ReviewStory {
                                 "x".repeat(65_500 - w.pinned(issue).get(0).body.length()))));
         untilReady();
         assertThat(pinned("ballast").asText()).isNotEmpty();
-        assertThat(w.said(pull(), "equivalent-tree carry")).hasSize(1);
+        assertThat(w.said(pull(), ":microscope:")).hasSize(1);
         assertThat(w.ran("review")).hasSize(1);
     }
 }

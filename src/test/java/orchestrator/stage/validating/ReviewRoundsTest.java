@@ -258,13 +258,14 @@ class ReviewRoundsTest extends ReviewStory {
             var pull = world.pull(story);
             assertThat(world.said(pull, "Not yet.")).hasSize(1);
             assertThat(world.said(pull, ":memo:")).hasSize(2);
-            assertThat(world.said(pull, ":microscope:")).hasSize(3);
+            assertThat(world.said(pull, ":microscope:")).hasSize(2);
             assertThat(world.said(pull, ":package: squashed 2 commits to 1")).hasSize(1);
             assertThat(world.repo.git.run("log", "--format=%s", "main.." + pull.head))
                     .isEqualTo("feat: add the work (#2)");
             assertThat(world.state(story).path("review_round").asInt()).isOne();
             assertThat(world.state(story).path("issue_agent_runs").asInt()).isEqualTo(5);
-            assertThat(world.state(story).path("verification_evidence_history")).hasSize(2);
+            assertThat(world.state(story).path("verification_evidence_history")).hasSize(1);
+            assertThat(pull.body).containsOnlyOnce("Work for").contains("Work for fixing");
         });
     }
 
