@@ -12,6 +12,7 @@ import orchestrator.analytics.Sinks;
 import orchestrator.config.BadSettings;
 import orchestrator.config.Encoding;
 import orchestrator.config.Setting;
+import orchestrator.process.LightJvm;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 
@@ -67,6 +68,7 @@ public final class Main implements Callable<Integer> {
     }
 
     public static void main(String[] arguments) {
+        LightJvm.become();
         Thread.setDefaultUncaughtExceptionHandler((thread, error) -> {
             try {
                 LoggerFactory.getLogger(Main.class).error("Uncaught error in {}", thread.getName(), error);

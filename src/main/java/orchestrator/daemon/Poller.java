@@ -234,7 +234,7 @@ final class Poller {
             return true;
         } catch (Stopping e) {
             throw e;
-        } catch (RuntimeException | VirtualMachineError e) {
+        } catch (RuntimeException | StackOverflowError e) {
             if (!mayPass(e)) {
                 LOG.error("{}: polling failed", target.slug(), e);
             } else if (warned.add(String.valueOf(e.getMessage()))) {

@@ -9,12 +9,11 @@ import java.util.Map;
 import orchestrator.demo.github.PersonsGit;
 import orchestrator.git.Git;
 import orchestrator.process.Command;
+import orchestrator.process.LightJvm;
 import orchestrator.text.Disk;
 
 /** The daemon in a JVM of its own, launched as run.sh launches it, so that its time and memory are its alone. */
 final class DaemonProcess implements AutoCloseable {
-    private static final List<String> FLAGS =
-            List.of("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Xms16m", "-Xmx256m");
 
     /** What the process holds at one moment. */
     record Footprint(long rssMb, long threads, long openFiles) {}
@@ -35,7 +34,7 @@ final class DaemonProcess implements AutoCloseable {
                 Duration.ofMinutes(1)));
         var builder = new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        builder.command().addAll(FLAGS);
+        builder.command().addAll(LightJvm.options());
         builder.command().addAll(List.of("-cp", copy + ":" + System.getProperty("java.class.path"), main.getName()));
         builder.environment().clear();
         builder.environment().putAll(settings);
