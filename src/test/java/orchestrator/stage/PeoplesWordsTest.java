@@ -66,17 +66,19 @@ class PeoplesWordsTest {
     @Test
     void aTrustedReplyOnThePullRequestAnswersAParkAndAnEarlierRemarkDoesNot() {
         w.script = run -> {
-            if (!run.is("review", "validating", 1)) {
+            if (!run.role().equals("review") || run.nth() > 2) {
                 return null;
             }
-            w.reply(w.repo.pulls().get(0), "An early remark.");
+            if (run.nth() == 1) {
+                w.reply(w.repo.pulls().get(0), "An early remark.");
+            }
             return ScriptedAgents.Reply.saying("I cannot decide.");
         };
         var issue = w.open("Add the widget");
         w.until("the reviewer ran", () -> !w.ran("review").isEmpty());
         w.repo.comment(w.pull(issue), "stranger", "Go ahead.");
         w.tick();
-        assertThat(w.runs).hasSize(2);
+        assertThat(w.runs).hasSize(3);
 
         w.repo.inlineComment(w.pull(issue), World.MAINTAINER, "Keep it as it is.");
         w.until("pinged", () -> !w.said(issue, ":bell:").isEmpty());
@@ -87,14 +89,15 @@ class PeoplesWordsTest {
 
     @Test
     void wordsOnThePullRequestThatLiftAParkWithNoQuestionReachTheDeveloperBeforeTheNextReview() {
-        w.script = run -> run.is("review", "validating", 1) ? ScriptedAgents.Reply.saying("VERDICT: APPROVED") : null;
+        w.script = run ->
+                run.role().equals("review") && run.nth() <= 2 ? ScriptedAgents.Reply.saying("VERDICT: APPROVED") : null;
         var issue = w.open("Add the widget");
-        w.until("parked", () -> !w.said(issue, "does not count").isEmpty());
+        w.until("parked", () -> w.parked(issue));
 
         w.reply(w.pull(issue), "Run the slow tests too.");
         w.until("pinged", () -> !w.said(issue, ":bell:").isEmpty());
 
-        assertThat(w.runs.get(2).prompt()).contains("Run the slow tests too.");
+        assertThat(w.runs.get(3).prompt()).contains("Run the slow tests too.");
         assertThat(w.ran("dev", "validating")).hasSize(1);
         assertThat(w.ran("dev", "fixing")).isEmpty();
     }
