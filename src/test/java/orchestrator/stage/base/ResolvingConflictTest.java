@@ -52,6 +52,7 @@ class ResolvingConflictTest {
 
     @Test
     void atTheCapAReplyBuysARebaseThatMayTakeSeveralRuns() {
+        w.slipsAreRepeated = true;
         w.pin(pr.issue, state -> state.put("conflict_round", 3));
         pr.moveBaseIntoConflict();
         pr.developerSays(
@@ -302,6 +303,7 @@ class ResolvingConflictTest {
 
     @Test
     void anEditInTheMiddleOfARebaseIsPushedWithItsReportOnceThereIsOne() {
+        w.slipsAreRepeated = true;
         pr.moveBaseIntoConflict();
         pr.developerSays(
                 saying("Which one?"),

@@ -158,7 +158,6 @@ class DocumentingTest {
     @Test
     void anUnwindThatCannotFetchSaysSoOnceAndFinishesLaterWithNoDocsPushed() {
         try (var w = new World()) {
-            w.slipsAreRepeated = true;
             var issue = approved(w);
             checkout(w, issue).run("commit", "--allow-empty", "-m", "docs: of the old widget");
             var theirs = w.repo.commit(w.pull(issue).branch, Map.of("human.txt", "mine\n"), "fix: by hand");

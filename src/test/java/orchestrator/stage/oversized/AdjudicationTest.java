@@ -13,6 +13,12 @@ import orchestrator.world.World;
 import org.junit.jupiter.api.Test;
 
 class AdjudicationTest {
+    private static World stubborn() {
+        var w = new World();
+        w.slipsAreRepeated = true;
+        return w;
+    }
+
     @Test
     void anAnswerResumesTheAdjudicatorAndTheDeveloperIsNotRunAgain() {
         try (var s = LateStory.beforePullRequest(new World(), LateStory.QUESTION, LateStory.SINGLE)) {
@@ -47,7 +53,7 @@ class AdjudicationTest {
     void badRulingsAreRetriedUntilTheDailyCapAndAnAnswerSurvivesIt() {
         var tooLarge = LateStory.ruling(Map.of("decision", "split", "children", List.of(LateStory.half(1, 50))));
         try (var s = LateStory.beforePullRequest(
-                new World(),
+                stubborn(),
                 tooLarge,
                 LateStory.SINGLE.after("touch scratch.txt"),
                 LateStory.QUESTION,
@@ -102,6 +108,7 @@ class AdjudicationTest {
     void guidanceHasTheDeveloperReviseUntilTheChangeFits() {
         try (var s = LateStory.overPullRequest(new World(), LateStory.SINGLE, LateStory.SINGLE)) {
             var w = s.w;
+            w.slipsAreRepeated = true;
             s.revisions.addAll(List.of(
                     Reply.saying("Which rows?"),
                     Reply.saying("ACK: all of them are needed"),
@@ -154,7 +161,7 @@ class AdjudicationTest {
     @Test
     void aRulingIsRefusedWholeOrKeptWithOnlyItsRationaleCut() {
         try (var s = LateStory.beforePullRequest(
-                new World(),
+                stubborn(),
                 Reply.saying("It is all one piece."),
                 LateStory.ruling(Map.of("decision", "single")),
                 LateStory.ruling(Map.of("decision", "question", "question", "?".repeat(61_000))),
