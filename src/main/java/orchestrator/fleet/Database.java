@@ -27,6 +27,8 @@ final class Database implements AutoCloseable {
     private static final int CONNECTIONS = 5;
     private static final Duration PATIENCE = Duration.ofSeconds(5);
 
+    private static final Map<String, String> DEADLINES = Map.of("connectTimeout", "5", "socketTimeout", "10");
+
     /** A host that freezes inside a transaction must not keep its locks from the others. */
     private static final String SESSION =
             "SET idle_in_transaction_session_timeout = '3s'; SET statement_timeout = '8s';"
@@ -36,14 +38,15 @@ final class Database implements AutoCloseable {
     private final HikariDataSource pool;
     private final Jdbi jdbi;
 
-    /** Connects at first use. Throws BadSettings when the address cannot be read. */
+    /** Throws BadSettings when the address cannot be read. */
     Database(Configuration configuration) {
         address = address(configuration);
+        loadDriver();
         var options = new HikariConfig();
         options.setDataSource(new PGSimpleDataSource() {
             @Override
             public Connection getConnection() throws SQLException {
-                return address.connect(Map.of("connectTimeout", "5", "socketTimeout", "10"));
+                return address.connect(DEADLINES);
             }
         });
         options.setPoolName("fleet");
@@ -55,6 +58,15 @@ final class Database implements AutoCloseable {
         options.setConnectionInitSql(SESSION);
         pool = new HikariDataSource(options);
         jdbi = Jdbi.create(pool);
+    }
+
+    /** On a busy machine the first connection takes longer than the pool waits, which would look like an outage. */
+    private void loadDriver() {
+        try {
+            address.connect(DEADLINES).close();
+        } catch (SQLException e) {
+            LOG.debug("The database does not answer yet");
+        }
     }
 
     private static Libpq address(Configuration configuration) {
