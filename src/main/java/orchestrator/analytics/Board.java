@@ -67,7 +67,7 @@ public final class Board implements Events {
             return finished() && since.plus(IN_VIEW).isBefore(now);
         }
 
-        Card with(@Nullable Running other) {
+        public Card with(@Nullable Running other) {
             return new Card(repo, issue, stage, since, standing, other);
         }
     }

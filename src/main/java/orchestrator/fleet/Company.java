@@ -1,9 +1,10 @@
 package orchestrator.fleet;
 
 import java.time.Clock;
-import java.util.List;
+import java.util.function.Supplier;
 import orchestrator.agent.UsageLimits;
 import orchestrator.analytics.DailySpend;
+import orchestrator.analytics.Overview;
 import orchestrator.config.Configuration;
 import orchestrator.config.LogPaths;
 import orchestrator.config.Setting;
@@ -18,6 +19,13 @@ public interface Company {
     /** A host that is alone shares nothing, and loads nothing that would. */
     static Company of(Configuration configuration, Clock clock) {
         return isFleet(configuration) ? new Fleet(configuration, clock) : new Alone(configuration, clock);
+    }
+
+    /** For those who only look. It gives a new overview at each call, and tells of a database that is down in a warning. */
+    static Supplier<Overview> observer(Configuration configuration, Clock clock) {
+        return isFleet(configuration)
+                ? new FleetReader(configuration, clock, new Database(configuration))
+                : new Alone(configuration, clock)::overview;
     }
 
     static boolean isFleet(Configuration configuration) {
@@ -56,7 +64,7 @@ public interface Company {
 
         @Override
         public Overview overview() {
-            return Overview.ofThisHost(configuration, clock, List.of());
+            return Overview.read(configuration, clock.instant());
         }
     }
 }

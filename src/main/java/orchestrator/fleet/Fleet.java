@@ -8,9 +8,9 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import orchestrator.agent.UsageLimits;
 import orchestrator.analytics.DailySpend;
+import orchestrator.analytics.Overview;
 import orchestrator.config.BadSettings;
 import orchestrator.config.Configuration;
-import orchestrator.config.Setting;
 import orchestrator.config.Target;
 import orchestrator.engine.Peers;
 import orchestrator.git.Clone;
@@ -20,7 +20,6 @@ import orchestrator.github.OtherHosts;
 import orchestrator.process.Permit;
 import orchestrator.process.Threads;
 import orchestrator.text.Json;
-import orchestrator.text.Text;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -91,8 +90,7 @@ final class Fleet implements Company {
 
     @Override
     public UsageLimits limits(UsageLimits local) {
-        return new SharedLimits(
-                database, Text.lower(configuration.settings().get(Setting.CLUSTER_AGENT_ACCOUNT)), local);
+        return new SharedLimits(database, SharedLimits.account(configuration), local);
     }
 
     @Override

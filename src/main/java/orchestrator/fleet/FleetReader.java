@@ -13,8 +13,10 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import orchestrator.analytics.Board;
-import orchestrator.analytics.DailySpend;
+import orchestrator.analytics.Overview;
+import orchestrator.analytics.Roster;
 import orchestrator.analytics.Warning;
 import orchestrator.config.BadSettings;
 import orchestrator.config.Configuration;
@@ -30,13 +32,13 @@ final class FleetReader implements Supplier<Overview> {
     record Row(
             String host,
             String name,
-            Overview.State state,
+            Roster.State state,
             Instant seenAt,
             Instant ownsUntil,
             Optional<Profile> profile,
             Optional<Report> report) {
         boolean alive() {
-            return state == Overview.State.RUNNING || state == Overview.State.SILENT;
+            return state == Roster.State.RUNNING || state == Roster.State.SILENT;
         }
     }
 
@@ -56,15 +58,13 @@ final class FleetReader implements Supplier<Overview> {
             return database.call(handle -> {
                 var version = Schema.version(handle);
                 version.ifPresent(Schema::requireKnown);
-                return version.isPresent() ? read(handle) : Overview.ofThisHost(configuration, clock, List.of());
+                return version.isPresent() ? read(handle) : Overview.read(configuration, clock.instant());
             });
         } catch (Paused | BadSettings e) {
             var why = e instanceof Paused paused ? paused.reason : e.getMessage();
-            return Overview.ofThisHost(
-                    configuration,
-                    clock,
-                    List.of(new Warning(
-                            Warning.Kind.DATABASE, "", 0, "Only this host is shown: " + why + ".", clock.instant())));
+            var warning =
+                    new Warning(Warning.Kind.DATABASE, "", 0, "Only this host is shown: " + why + ".", clock.instant());
+            return Overview.read(configuration, clock.instant(), own -> own, List.of(warning), Roster.NONE);
         }
     }
 
@@ -82,7 +82,7 @@ final class FleetReader implements Supplier<Overview> {
                 .map((row, context) -> new Row(
                         row.getString("host"),
                         row.getString("name"),
-                        Overview.State.valueOf(row.getString("state")),
+                        Roster.State.valueOf(row.getString("state")),
                         row.getTimestamp("seen_at").toInstant(),
                         row.getTimestamp("owns_until").toInstant(),
                         parsed(row.getString("profile"), Profile.class),
@@ -102,7 +102,7 @@ final class FleetReader implements Supplier<Overview> {
         var byHost = daemons(handle).stream()
                 .collect(Collectors.groupingBy(Row::host, LinkedHashMap::new, Collectors.toList()));
         var boards = new ArrayList<Board.Snapshot>();
-        var members = new ArrayList<Overview.Member>();
+        var members = new ArrayList<Roster.Member>();
         var warnings = new ArrayList<Warning>();
         var names = new HashMap<String, String>();
         byHost.forEach((host, daemons) -> {
@@ -136,7 +136,7 @@ final class FleetReader implements Supplier<Overview> {
                                 "On " + name + ": " + warning.cause(),
                                 warning.since())));
             }
-            members.add(new Overview.Member(
+            members.add(new Roster.Member(
                     name,
                     host.equals(self),
                     last.state,
@@ -153,24 +153,29 @@ final class FleetReader implements Supplier<Overview> {
                             .distinct()
                             .toList()));
         });
-        if (!byHost.containsKey(self)) {
-            boards.addAll(Board.read(configuration.stateDir()));
-        }
         owners.replaceAll((issue, host) -> names.getOrDefault(host, "an unknown host"));
-        var others = SharedSpending.besides(handle, self, LocalDate.now(clock));
-        return new Overview(
-                boards, members, owners, warnings, new DailySpend(configuration, clock, (day, own) -> others));
+        var roster = new Roster(
+                members,
+                owners,
+                SharedSpending.besides(handle, self, LocalDate.now(clock)),
+                SharedLimits.of(handle, SharedLimits.account(configuration)).toList());
+        return Overview.read(
+                configuration,
+                clock.instant(),
+                own -> byHost.containsKey(self)
+                        ? boards
+                        : Stream.concat(own.stream(), boards.stream()).toList(),
+                warnings,
+                roster);
     }
 
-    /** Of a daemon that is no more, only what it still owns, and nothing as running. */
+    /** Of a daemon that is no more, only what it finished or still owns, and nothing as running. */
     private static Board.Snapshot shown(Board.Snapshot board, Row daemon, Map<IssueKey, String> owners) {
         var cards = board.cards().stream()
                 .filter(card -> Optional.ofNullable(owners.get(new IssueKey(Text.lower(card.repo()), card.issue())))
                         .map(daemon.host::equals)
-                        .orElse(daemon.alive()))
-                .map(card -> daemon.alive()
-                        ? card
-                        : new Board.Card(card.repo(), card.issue(), card.stage(), card.since(), card.standing(), null))
+                        .orElse(daemon.alive() || card.finished()))
+                .map(card -> daemon.alive() ? card : card.with(null))
                 .toList();
         return new Board.Snapshot(board.pid(), board.startedAt(), board.writtenAt(), cards, board.quota());
     }

@@ -7,7 +7,10 @@ import java.util.stream.Stream;
 import orchestrator.agent.UsageLimit;
 import orchestrator.agent.UsageLimits;
 import orchestrator.config.Backend;
+import orchestrator.config.Configuration;
+import orchestrator.config.Setting;
 import orchestrator.text.Json;
+import orchestrator.text.Text;
 import org.jdbi.v3.core.Handle;
 
 /** A usage limit is the account's, so hosts that share one wait together. Being signed out stays one host's trouble. */
@@ -43,13 +46,22 @@ record SharedLimits(Database database, String account, UsageLimits local) implem
         }
     }
 
+    static String account(Configuration configuration) {
+        return Text.lower(configuration.settings().get(Setting.CLUSTER_AGENT_ACCOUNT));
+    }
+
+    static Stream<UsageLimit> of(Handle handle, String account) {
+        return handle
+                .select("SELECT met FROM fleet_usage_limits WHERE account = ? ORDER BY cli", account)
+                .mapTo(String.class)
+                .list()
+                .stream()
+                .flatMap(json -> Json.read(Json.parse(json), UsageLimit.class).stream());
+    }
+
     /** Of this host's and the account's, the one that lasts longer. */
     private Optional<UsageLimit> known(Handle handle, Backend cli) {
-        var shared = handle.select(
-                        "SELECT met FROM fleet_usage_limits WHERE account = ? AND cli = ?", account, cli.toString())
-                .mapTo(String.class)
-                .findOne()
-                .flatMap(json -> Json.read(Json.parse(json), UsageLimit.class));
-        return Stream.concat(local.of(cli).stream(), shared.stream()).max(Comparator.comparing(UsageLimit::until));
+        var shared = of(handle, account).filter(limit -> limit.cli() == cli);
+        return Stream.concat(local.of(cli).stream(), shared).max(Comparator.comparing(UsageLimit::until));
     }
 }

@@ -18,6 +18,8 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
+import orchestrator.analytics.DailySpend;
+import orchestrator.analytics.Overview;
 import orchestrator.config.Configuration;
 import orchestrator.config.Setting;
 import orchestrator.config.Target;
@@ -25,7 +27,6 @@ import orchestrator.event.Event;
 import orchestrator.event.Events;
 import orchestrator.event.IssueKey;
 import orchestrator.event.LiveEvent;
-import orchestrator.fleet.Overview;
 import orchestrator.state.Label;
 import orchestrator.text.Text;
 
@@ -119,7 +120,7 @@ final class Meters implements Events {
         }
     }
 
-    synchronized MetricSnapshots read(Overview overview) {
+    synchronized MetricSnapshots read(Overview overview, DailySpend.Today today) {
         Stream.of(issues, needingPerson, hosts).forEach(Gauge::clear);
         for (var slug : slugs) {
             needingPerson.initLabelValues(slug);
@@ -127,16 +128,17 @@ final class Meters implements Events {
                     .filter(label -> !label.ended())
                     .forEach(label -> issues.initLabelValues(slug, label.stage()));
         }
-        for (var card : overview.cards()) {
+        for (var card : overview.cards().values().stream()
+                .filter(card -> !card.finished())
+                .toList()) {
             issues.labelValues(card.repo(), card.stage()).inc();
-            needingPerson
-                    .labelValues(card.repo())
-                    .inc(card.running() == null && card.standing().needsPerson() ? 1 : 0);
+            needingPerson.labelValues(card.repo()).inc(card.needsPerson() ? 1 : 0);
         }
-        overview.hosts()
+        overview.roster()
+                .members()
                 .forEach(host ->
                         hosts.labelValues(Text.lower(host.state().name())).inc());
-        spentToday.set(overview.spend().today().usd());
+        spentToday.set(today.usd());
         return registry.scrape();
     }
 

@@ -14,6 +14,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import orchestrator.analytics.Overview;
 import orchestrator.analytics.Warning;
 import orchestrator.analytics.Warnings;
 import orchestrator.config.BadSettings;
@@ -21,7 +22,6 @@ import orchestrator.config.Configuration;
 import orchestrator.config.Target;
 import orchestrator.event.Event;
 import orchestrator.event.Events;
-import orchestrator.fleet.Overview;
 import orchestrator.process.Threads;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -85,8 +85,15 @@ public final class MetricsServer implements Events, AutoCloseable {
             }
             switch (exchange.getRequestURI().getPath()) {
                 case "/metrics" -> {
+                    var now = overview.get();
                     var writer = PrometheusTextFormatWriter.create();
-                    answer(exchange, 200, writer.getContentType(), writer.toDebugString(meters.read(overview.get())));
+                    answer(
+                            exchange,
+                            200,
+                            writer.getContentType(),
+                            writer.toDebugString(meters.read(
+                                    now,
+                                    now.roster().spend(configuration, clock).today())));
                 }
                 case "/healthz" -> {
                     var faults = faults();

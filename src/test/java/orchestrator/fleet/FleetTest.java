@@ -4,8 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Files;
 import java.sql.SQLException;
+import java.time.Clock;
 import java.util.List;
 import java.util.function.Supplier;
+import orchestrator.analytics.Roster;
+import orchestrator.daemon.status.Status;
+import orchestrator.daemon.status.StatusPage;
 import orchestrator.demo.github.Fault;
 import orchestrator.demo.github.PersonsGit;
 import orchestrator.text.Disk;
@@ -58,8 +62,12 @@ class FleetTest {
         fleet.await(
                 "either host shows both issues",
                 () -> a.overview().cards().size() == 2 && b.overview().cards().size() == 2);
-        assertThat(a.overview().ownerOf(w.repo.slug, second.number)).contains(b.name);
-        assertThat(a.overview().hosts()).map(Overview.Member::issues).containsExactly(1, 1);
+        var status = Status.read(a.configuration(), Clock.systemUTC(), target -> {
+            throw new AssertionError("GitHub was asked");
+        });
+        assertThat(String.join("\n", new StatusPage(status).lines()))
+                .contains(a.name + " (this host)  ", b.name + "  ", ", on " + a.name, ", on " + b.name);
+        assertThat(status.hosts()).map(Roster.Member::issues).containsExactly(1, 1);
     }
 
     @Test
@@ -93,7 +101,7 @@ class FleetTest {
 
         var head = w.pull(issue).head;
         fleet.postgres.letIn(a.name);
-        Supplier<List<String>> kept = () -> b.overview().hosts().stream()
+        Supplier<List<String>> kept = () -> b.overview().roster().members().stream()
                 .flatMap(host -> host.kept().stream())
                 .toList();
         fleet.await("its commits are named", () -> !kept.get().isEmpty());

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import orchestrator.analytics.Overview;
 import orchestrator.analytics.Sinks;
 import orchestrator.analytics.postgres.LocalPostgres;
 import orchestrator.cli.Wiring;
@@ -68,7 +69,7 @@ final class TestFleet implements AutoCloseable {
 
         Overview overview() {
             if (reader == null) {
-                reader = Overview.reader(configuration(), Clock.systemUTC());
+                reader = Company.observer(configuration(), Clock.systemUTC());
             }
             return reader.get();
         }

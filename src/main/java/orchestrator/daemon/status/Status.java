@@ -14,7 +14,7 @@ import orchestrator.agent.UsageLimit;
 import orchestrator.agent.UsageLimitFiles;
 import orchestrator.analytics.Board;
 import orchestrator.analytics.DailySpend;
-import orchestrator.analytics.Overview;
+import orchestrator.analytics.Roster;
 import orchestrator.analytics.Warning;
 import orchestrator.config.Backend;
 import orchestrator.config.Configuration;
@@ -22,6 +22,7 @@ import orchestrator.config.Setting;
 import orchestrator.config.Settings;
 import orchestrator.config.Target;
 import orchestrator.event.Event;
+import orchestrator.fleet.Company;
 import orchestrator.github.GitHubRepository;
 import orchestrator.github.Refused;
 import orchestrator.process.Threads;
@@ -31,7 +32,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * What each live issue is doing, those that need a person first. This is also the shape of status --json.
  *
- * @param daemons the running daemons' process ids; with none, the issues were read from GitHub
+ * @param daemons the process ids of this host's daemons; with none on any host, the issues were read from GitHub
+ * @param hosts empty for a host that is alone
  * @param limits the CLIs whose runs wait
  * @param unread why a repository is missing, for each that could not be read
  * @param finished the issues that ended within a day, the latest first
@@ -39,6 +41,7 @@ import org.jspecify.annotations.Nullable;
 public record Status(
         Instant at,
         List<Long> daemons,
+        List<Roster.Member> hosts,
         List<Row> issues,
         Spending today,
         List<UsageLimit> limits,
@@ -51,6 +54,7 @@ public record Status(
      *
      * @param url of the issue, or of its pull request when that is where a person acts
      * @param costUsd null when a run's cost is unknown
+     * @param host the one of several that has it, if any
      */
     public record Row(
             String repo,
@@ -66,8 +70,13 @@ public record Status(
             @Nullable Integer prNumber,
             int runs,
             @Nullable Double costUsd,
-            Board.@Nullable Running running) {
+            Board.@Nullable Running running,
+            @Nullable String host) {
         static Row of(Board.Card card, Settings settings) {
+            return of(card, settings, Roster.NONE);
+        }
+
+        static Row of(Board.Card card, Settings settings, Roster roster) {
             var standing = card.standing();
             boolean resting = card.running() == null;
             int where = standing.actOn(card.issue());
@@ -86,12 +95,13 @@ public record Status(
                     standing.prNumber(),
                     standing.runs(),
                     standing.costUsd(),
-                    card.running());
+                    card.running(),
+                    roster.ownerOf(card.key()).orElse(null));
         }
     }
 
     /**
-     * What the host has spent today.
+     * What all hosts have spent today.
      *
      * @param guessedUsd the part of the amount that is for models with no price
      * @param unknownRuns runs that are not in the amount, since their cost is unknown
@@ -103,8 +113,7 @@ public record Status(
             long unknownRuns,
             @Nullable Double capUsd,
             @Nullable Instant heldUntil) {
-        static Spending of(Configuration configuration, Clock clock) {
-            var spend = new DailySpend(configuration, clock);
+        static Spending of(Configuration configuration, DailySpend spend) {
             var today = spend.today();
             var cap = configuration.settings().get(Setting.MAX_COST_PER_DAY_USD);
             return new Spending(
@@ -118,12 +127,12 @@ public record Status(
 
     /** From the running daemons' boards, which costs no request, or else from GitHub. */
     public static Status read(Configuration configuration, Clock clock, Function<Target, GitHubRepository> connect) {
-        var overview = Overview.read(configuration, clock.instant());
-        Function<Board.Card, Row> toRow = card -> Row.of(card, configuration.settings());
+        var overview = Company.observer(configuration, clock).get();
+        Function<Board.Card, Row> toRow = card -> Row.of(card, configuration.settings(), overview.roster());
         var rows = new ArrayList<Row>();
         var quota = new ConcurrentSkipListMap<>(overview.quota());
         var unread = new ConcurrentSkipListMap<String, String>();
-        if (overview.daemons().isEmpty()) {
+        if (overview.deserted()) {
             Threads.map(configuration.targets(), target -> {
                         try {
                             var github = connect.apply(target);
@@ -153,15 +162,17 @@ public record Status(
                 .map(toRow)
                 .toList();
         var known = new UsageLimitFiles(configuration);
-        var limits = Stream.of(Backend.values())
-                .flatMap(cli -> known.of(cli).stream())
+        var limits = Stream.concat(
+                        Stream.of(Backend.values()).flatMap(cli -> known.of(cli).stream()),
+                        overview.roster().limits().stream())
                 .filter(limit -> limit.stands(clock.instant()))
                 .toList();
         return new Status(
                 clock.instant(),
                 overview.daemons(),
+                overview.roster().members(),
                 rows,
-                Spending.of(configuration, clock),
+                Spending.of(configuration, overview.roster().spend(configuration, clock)),
                 limits,
                 quota,
                 unread,

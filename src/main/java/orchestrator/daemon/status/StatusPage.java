@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.function.Predicate;
 import orchestrator.analytics.Board;
 import orchestrator.analytics.Dollars;
+import orchestrator.analytics.Roster;
 import orchestrator.text.Text;
 
 /** The status as lines for a person. */
@@ -17,10 +18,13 @@ public record StatusPage(Status status) {
         var lines = new ArrayList<String>();
         lines.add(
                 status.daemons().isEmpty()
-                        ? "No daemon is running, so this was read from GitHub."
+                        ? status.hosts().stream().anyMatch(host -> host.state() == Roster.State.RUNNING)
+                                ? "No daemon is running on this host."
+                                : "No daemon is running, so this was read from GitHub."
                         : "Running as process "
                                 + status.daemons().stream().map(String::valueOf).collect(joining(" and ")) + ".");
         status.warnings().forEach(warning -> lines.add("Warning: " + warning.headline() + " " + warning.cause()));
+        hosts(lines);
         section(lines, "Needs a person", Status.Row::needsPerson);
         section(lines, "In progress", row -> !row.needsPerson());
         if (!status.finished().isEmpty()) {
@@ -43,6 +47,21 @@ public record StatusPage(Status status) {
                 .forEach((repo, left) -> lines.add("Quota of %s: %d of %d requests left, renewed in %s"
                         .formatted(repo, left.remaining(), left.limit(), span(status.at(), left.reset()))));
         return lines;
+    }
+
+    private void hosts(List<String> lines) {
+        if (!status.hosts().isEmpty()) {
+            lines.addAll(List.of("", "Hosts"));
+        }
+        for (var host : status.hosts()) {
+            lines.add("  %s%s  %s: %s"
+                    .formatted(
+                            host.name(),
+                            host.thisHost() ? " (this host)" : "",
+                            Text.lower(host.state().name()),
+                            host.summary(status.at(), StatusPage::span)));
+            host.kept().forEach(ref -> lines.add("      keeps unpushed commits as " + ref));
+        }
     }
 
     private void section(List<String> lines, String heading, Predicate<Status.Row> belongs) {
@@ -70,7 +89,8 @@ public record StatusPage(Status status) {
 
     private static String totals(Status.Row row) {
         return (row.prNumber() == null ? "" : "pull request #" + row.prNumber() + ", ") + runs(row.runs()) + ", "
-                + (row.costUsd() == null ? "cost unknown" : Dollars.shown(row.costUsd()));
+                + (row.costUsd() == null ? "cost unknown" : Dollars.shown(row.costUsd()))
+                + (row.host() == null ? "" : ", on " + row.host());
     }
 
     private String doing(Board.Running agent) {

@@ -4,6 +4,7 @@ import java.time.Clock;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import orchestrator.analytics.EventFiles;
 import orchestrator.analytics.Overview;
@@ -12,6 +13,7 @@ import orchestrator.analytics.postgres.Libpq;
 import orchestrator.config.Configuration;
 import orchestrator.config.LogPaths;
 import orchestrator.event.IssueKey;
+import orchestrator.fleet.Company;
 
 /**
  * Everything that the pages read.
@@ -24,6 +26,7 @@ public record Sources(
         Optional<RecordStore> analytics,
         Optional<TrajectoryFile> trajectories,
         Optional<TrajectoryFile> failures,
+        Supplier<Overview> daemons,
         Clock clock) {
     public static Sources of(Configuration configuration, Optional<Libpq> database, Clock clock) {
         var paths = LogPaths.of(configuration.host());
@@ -33,6 +36,7 @@ public record Sources(
                         .or(() -> paths.analytics().map(FileRecords::new)),
                 paths.trajectories().map(TrajectoryFile::new),
                 EventFiles.failures(configuration.host()).map(TrajectoryFile::new),
+                Company.observer(configuration, clock),
                 clock);
     }
 
@@ -56,7 +60,7 @@ public record Sources(
     }
 
     public Overview overview() {
-        return findsBoards() ? Overview.read(configuration, clock.instant()) : Overview.NONE;
+        return findsBoards() ? daemons.get() : Overview.NONE;
     }
 
     public Present present() {

@@ -23,7 +23,7 @@ import orchestrator.analytics.Overview;
 import orchestrator.dashboard.data.Facet;
 import orchestrator.state.Label;
 
-/** What needs a person, what is running, what waits and what has just finished, as the daemons on this host tell it. */
+/** What needs a person, what is running, what waits and what has just finished, as the daemons tell it. */
 public final class BoardPage {
     private static final Comparator<String> IN_WORKFLOW_ORDER = Comparator.<String>comparingInt(
                     stage -> Label.of(List.of(stage))
@@ -52,6 +52,10 @@ public final class BoardPage {
                 PageFrame.heading("Board", text("What needs you, what is running and what waits.")),
                 filters.above(() -> PageFrame.live(
                         div(PageFrame.warnings(visit, page.overview.warnings())).withId("warnings"),
+                        new HostsPanel(
+                                        page.overview.roster(),
+                                        visit.sources().clock().instant())
+                                .html(),
                         page.content(),
                         page.quota())));
     }
@@ -62,7 +66,7 @@ public final class BoardPage {
                     "No daemon is set up here",
                     "Give the dashboard the daemon's `REPOS` or `WORKTREES_DIR`, and this page follows it live. Analytics works without them.");
         }
-        if (overview.daemons().isEmpty()) {
+        if (overview.deserted()) {
             return overview.warnings().isEmpty()
                     ? Parts.empty(
                             "The daemon is not running", "Start it with `./run.sh`. This page fills in by itself.")
@@ -169,7 +173,11 @@ public final class BoardPage {
                         Parts.box(
                                 "spread note",
                                 span((card.finished() ? "" : visit.since(card.since()) + " in stage · ")
-                                        + Shown.count(standing.runs(), "run") + " · " + cost),
+                                        + Shown.count(standing.runs(), "run") + " · " + cost
+                                        + overview.roster()
+                                                .ownerOf(card.key())
+                                                .map(host -> " · on " + host)
+                                                .orElse("")),
                                 doing.watchLink(),
                                 pull == null
                                         ? visit.gitHubLink("GitHub", card.repo(), "issues", card.issue())

@@ -165,7 +165,12 @@ final class FleetSoak {
                 hosts.logged("taking it over").size(),
                 hosts.logged("not pushed are kept").size(),
                 mishaps.done,
-                hosts.logged("ERROR"));
+                Stream.concat(
+                                hosts.logged("ERROR").stream(),
+                                hosts.all.stream()
+                                        .filter(host -> !host.process().alive())
+                                        .map(host -> host.name + " has exited"))
+                        .toList());
     }
 
     private ScriptedAgents.Reply act(ScriptedAgents.Call call) {

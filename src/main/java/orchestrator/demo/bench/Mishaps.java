@@ -60,7 +60,7 @@ final class Mishaps {
             var present =
                     hosts.all.stream().filter(host -> !away.containsKey(host)).toList();
             strike(deck.pop(), present.get(random.nextInt(present.size())));
-            next = Instant.now().plusMillis(4000 + random.nextInt(8000));
+            next = Instant.now().plusMillis(10_000 + random.nextInt(20_000));
         }
     }
 
