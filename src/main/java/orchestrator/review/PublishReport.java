@@ -107,7 +107,7 @@ public record PublishReport(String commit) implements Effect {
                                 commit,
                                 view.label().orElse(null))),
                 saved.oncePosted(),
-                Journal.noted("The developer reported on %s (report %d)."
+                Journal.noted("The developer brought the work up to date, as %s (report %d)."
                                 .formatted(Text.shortId(commit), saved.revision()))
                         .onlyIf(saved.revision() > 1),
                 WorkState.leftUnfinished(Optional.empty()),

@@ -20,7 +20,7 @@ public record ShowVerifyResult(int pull, String text) implements Effect {
     static ShowVerifyResult passed(View view, String commit) {
         return new ShowVerifyResult(
                 view.pull().number(),
-                ":test_tube: I ran `VERIFY_COMMANDS` on %s, and they passed. That holds for any commit with the same files.\n\n%s"
+                ":test_tube: I ran this repository's verify commands on %s, and they passed. That holds for any commit with the same files.\n\n%s"
                         .formatted(Text.shortId(commit), view.quoting().paths(view.setting(Setting.VERIFY_COMMANDS))));
     }
 
@@ -30,7 +30,8 @@ public record ShowVerifyResult(int pull, String text) implements Effect {
                 view.pull().number(),
                 Text.paragraphs(
                         FAILED
-                                + "I ran `VERIFY_COMMANDS` on %s, and they failed.".formatted(Text.shortId(commit))
+                                + "I ran this repository's verify commands on %s, and they failed."
+                                        .formatted(Text.shortId(commit))
                                 + (reviewed ? " No earlier result on this pull request holds for that commit." : ""),
                         notice));
     }

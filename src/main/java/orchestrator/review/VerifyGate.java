@@ -85,6 +85,7 @@ public record VerifyGate(View view) {
             return shown.then(park(head, failure, "`MAX_CHECK_FIX_ROUNDS` allows no further fix."));
         }
         return shown.with(fixRound, FixRound.fixingVerifyCommands())
+                .note("A verify command failed, and went to the developer.")
                 .moveTo(Label.FIXING)
                 .continueNow();
     }

@@ -133,12 +133,12 @@ public final class Standings {
             return Wait.forPerson("a merge", "Merge the pull request, or comment on it to ask for changes.")
                     .onThePull();
         }
-        // A parent writes its child's first status, and can't know what the child's own stage would say.
+        // A parent writes its child's first status, so this wait is told by the state and not by a stage.
         return wait.or(Descent.of(state)
                 .parent()
                 .filter(parent ->
                         label == Label.BLOCKED && Family.of(state).children().isEmpty())
-                .map(parent -> Wait.of("its parent, #" + parent))
+                .map(parent -> Wait.of("its turn among the sub-issues of #" + parent))
                 .orElse(Wait.NONE));
     }
 

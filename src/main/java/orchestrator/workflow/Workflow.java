@@ -220,7 +220,7 @@ public final class Workflow {
         if (!pass.view().paused()) {
             outbox.performAlone(PostComment.plain(
                     pass.number(),
-                    (":warning: %s My pinned state on this issue (comment %d) is not a JSON object, so I am leaving the issue alone. "
+                    (":warning: %s The state that is hidden in my status comment on this issue (comment %d) is not a JSON object, so I am leaving the issue alone. "
                                     + "Restore the comment from its edit history and I will carry on.")
                             .formatted(pass.view().mentions(), pinned.id()),
                     Markers.receipt("corrupt " + pinned.body())));

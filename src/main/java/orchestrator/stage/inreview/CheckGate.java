@@ -130,7 +130,9 @@ record CheckGate(View view) {
                     .with(PingState.withdrawn(), PingState.watching(watch).onlyIf(!view.parked(Park.CHECKS_FAILING)))
                     .retryLater();
         }
-        return InReview.toFixing(view).with(PingState.withdrawn(), PingState.watching(watch), FixRound.fixing(unsent));
+        return InReview.toFixing(view)
+                .with(PingState.withdrawn(), PingState.watching(watch), FixRound.fixing(unsent))
+                .note("A check failed, and went to the developer.");
     }
 
     private Step neverFinished(List<Check> running) {

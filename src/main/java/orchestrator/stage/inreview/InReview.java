@@ -56,7 +56,9 @@ public final class InReview implements Stage {
         var conversation = new Conversation(view);
         var feedback = conversation.unread();
         if (feedback.hasWords()) {
-            return toFixing(view).with(FixRound.answering(feedback.words()));
+            return toFixing(view)
+                    .note("Feedback came in for the developer.")
+                    .with(FixRound.answering(feedback.words()));
         }
         if (conversation.drifted()) {
             return new Developer(view).onEdit(view.pull().number());
