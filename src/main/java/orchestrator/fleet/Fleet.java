@@ -98,7 +98,7 @@ final class Fleet implements Company {
         logins.put(target.slug(), github.login());
         clones.computeIfAbsent(target.slug(), slug -> new KeptWork(new Clone(target, configuration)));
         return repositories.computeIfAbsent(
-                github.id(), id -> new SharedRepository(target, id, database, lease, claims));
+                github.id(), id -> new SharedRepository(target, id, configuration.stateDir(), database, lease, claims));
     }
 
     @Override

@@ -4,7 +4,6 @@ import java.time.Clock;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -147,7 +146,12 @@ final class FleetReader implements Supplier<Overview> {
                             .flatMap(board -> board.cards().stream())
                             .filter(card -> card.running() != null)
                             .count(),
-                    Collections.frequency(owners.values(), host),
+                    (int) shown.stream()
+                            .flatMap(board -> board.cards().stream())
+                            .filter(card -> !card.finished() && owners.containsKey(key(card)))
+                            .map(Board.Card::key)
+                            .distinct()
+                            .count(),
                     current.stream()
                             .flatMap(report -> report.kept().stream())
                             .distinct()
@@ -169,10 +173,14 @@ final class FleetReader implements Supplier<Overview> {
                 roster);
     }
 
+    private static IssueKey key(Board.Card card) {
+        return new IssueKey(Text.lower(card.repo()), card.issue());
+    }
+
     /** Of a daemon that is no more, only what it finished or still owns, and nothing as running. */
     private static Board.Snapshot shown(Board.Snapshot board, Row daemon, Map<IssueKey, String> owners) {
         var cards = board.cards().stream()
-                .filter(card -> Optional.ofNullable(owners.get(new IssueKey(Text.lower(card.repo()), card.issue())))
+                .filter(card -> Optional.ofNullable(owners.get(key(card)))
                         .map(daemon.host::equals)
                         .orElse(daemon.alive() || card.finished()))
                 .map(card -> daemon.alive() ? card : card.with(null))

@@ -1,5 +1,7 @@
 package orchestrator.fleet;
 
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -10,12 +12,14 @@ import orchestrator.config.Target;
 import orchestrator.engine.Claims;
 import orchestrator.engine.Peers;
 import orchestrator.github.Place;
+import orchestrator.text.Disk;
 import org.jspecify.annotations.Nullable;
 
 /** One repository as the hosts share it: its issues, and its limit on running agents. */
 final class SharedRepository implements Peers {
     private final Target target;
     private final long id;
+    private final Path stateDir;
     private final Database database;
     private final Lease lease;
     private final ClaimTable claims;
@@ -25,9 +29,10 @@ final class SharedRepository implements Peers {
 
     private volatile @Nullable Listener listener;
 
-    SharedRepository(Target target, long id, Database database, Lease lease, ClaimTable claims) {
+    SharedRepository(Target target, long id, Path stateDir, Database database, Lease lease, ClaimTable claims) {
         this.target = target;
         this.id = id;
+        this.stateDir = stateDir;
         this.database = database;
         this.lease = lease;
         this.claims = claims;
@@ -41,7 +46,12 @@ final class SharedRepository implements Peers {
     @Override
     public void serve(Listener scheduler, Supplier<List<Integer>> checkedOut) {
         lease.serve(id);
-        claims.adopt(id, target.slug(), checkedOut.get());
+        // Only what it brings from its time alone. A later checkout may be of an issue that has moved on since.
+        var adopted = stateDir.resolve("adopted").resolve(Long.toString(id));
+        if (!Files.exists(adopted)) {
+            claims.adopt(id, target.slug(), checkedOut.get());
+            Disk.write(adopted, "");
+        }
         listener = scheduler;
     }
 
