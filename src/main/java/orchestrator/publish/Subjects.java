@@ -9,6 +9,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import orchestrator.config.Setting;
+import orchestrator.conversation.IssueText;
 import orchestrator.engine.View;
 import orchestrator.git.History;
 import orchestrator.text.Text;
@@ -24,7 +25,7 @@ public record Subjects(View view) {
     /** The developer's first subject that says something; otherwise the issue's title, with a prefix if the base's have one. */
     public String ofBranch(String head) {
         var base = new ForkPoint(view).upstream(head);
-        var title = Text.trim(view.issue().title());
+        var title = Text.trim(new IssueText(view).title());
         var subject = view.git().history().between(base, head).stream()
                 .filter(commit -> commit.parents().size() < 2
                         && !WorkState.of(view).inherited().equals(Optional.of(commit.id())))

@@ -47,12 +47,13 @@ public final class BaseRefresh implements Guard {
         if (view.wears(Label.IMPLEMENTING)) {
             return beforePullRequest(view);
         }
+        if (rebase.peopleAreWaiting()) {
+            return Optional.empty();
+        }
         // A merge would bring back a commit that was forced off the base, so such a pull request never waits.
         boolean due = view.setting(Setting.BASE_REFRESH) == Setting.Refreshes.ALWAYS
                 || !git.onBase(new ForkPoint(view).of(git.pullHead()));
-        return due && !rebase.peopleAreWaiting() && rebase.possible()
-                ? Optional.of(rebase.attempt())
-                : Optional.empty();
+        return due && rebase.possible() ? Optional.of(rebase.attempt()) : Optional.empty();
     }
 
     /** Nothing is published yet, so the rebase is local. One that conflicts waits for the pull request. */
