@@ -15,6 +15,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import orchestrator.demo.github.LocalIssue;
 import orchestrator.demo.github.SavedIssues;
+import orchestrator.state.Markers;
 import orchestrator.text.Disk;
 import orchestrator.text.Json;
 import orchestrator.world.Sample;
@@ -108,7 +109,7 @@ class UpgradeTest {
 
     private static List<String> receipts(World world, LocalIssue on) {
         return world.said(on, "").stream()
-                .flatMap(comment -> RECEIPT.matcher(comment.body)
+                .flatMap(comment -> RECEIPT.matcher(comment.body.replaceAll(Markers.of("commits:[^>]*"), ""))
                         .results()
                         .map(found -> found.group())
                         .distinct())

@@ -36,6 +36,17 @@ class PlanTest {
     }
 
     @Test
+    void aPlanIsFinishedLikeAnyCommitThatIsOfferedForAMerge() {
+        w.env.put("SIGN_OFF", "on");
+        var issue = Talks.whoseAgentRuns(w, Talks.WRITE_PLAN);
+        w.tick();
+        assertThat(w.parkReason(issue)).isEqualTo("discussion_plan_published");
+        assertThat(w.repo.git.run("log", "--format=%B", "main.." + w.pull(issue).head))
+                .containsOnlyOnce("Signed-off-by: ");
+        assertThat(w.runs).hasSize(1);
+    }
+
+    @Test
     void anOpenPlanHoldsEvenAClosedIssueAndClosingItRejectsTheIssue() {
         w.env.put("MAX_ADDED_LINES", "1");
         var issue = Talks.whoseAgentRuns(w, "mkdir plans && seq 9 > plans/issue-1.md && " + Talks.WRITE_PLAN);

@@ -8,6 +8,7 @@ import java.util.stream.Stream;
 import orchestrator.demo.Replies;
 import orchestrator.stage.ReviewStory;
 import orchestrator.text.Disk;
+import orchestrator.text.Text;
 import orchestrator.world.AgentRun;
 import orchestrator.world.CrashSweep;
 import orchestrator.world.DevScript;
@@ -37,9 +38,9 @@ class VerifyCommandsTest extends ReviewStory {
         untilReady();
 
         assertThat(verified()).hasSize(2).endsWith(pull().head);
-        assertThat(w.said(pull(), "I ran `VERIFY_COMMANDS`"))
+        assertThat(w.said(pull(), "I ran this repository's"))
                 .singleElement()
-                .satisfies(said -> assertThat(said.body).contains(pull().head, "they passed"));
+                .satisfies(said -> assertThat(said.body).contains(Text.shortId(pull().head), "they passed"));
         assertTickIsQuiet();
         assertThat(verified()).hasSize(2);
     }
@@ -116,9 +117,10 @@ class VerifyCommandsTest extends ReviewStory {
                     ? Replies.verdict(run.call().directory(), "APPROVED", "Fine.", command)
                     : developer.apply(run);
             world.until("ready", () -> world.ready(story));
-            assertThat(world.said(world.pull(story), "I ran `VERIFY_COMMANDS`"))
+            assertThat(world.said(world.pull(story), "I ran this repository's"))
                     .singleElement()
-                    .satisfies(said -> assertThat(said.body).contains(world.pull(story).head, "they passed"));
+                    .satisfies(said ->
+                            assertThat(said.body).contains(Text.shortId(world.pull(story).head), "they passed"));
         });
     }
 }
