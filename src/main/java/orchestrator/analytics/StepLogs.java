@@ -46,7 +46,11 @@ record StepLogs(Configuration configuration, Clock clock) implements Events {
                     "");
         } else if (event instanceof Event.StageEnter && log.exists()) {
             boolean finished = Board.Card.isEnding(String.valueOf(origin.stage()));
-            add(log, finished ? StepLog.Kind.FINISHED : StepLog.Kind.STAGE, "Entered " + origin.stage(), "");
+            add(
+                    log,
+                    finished ? StepLog.Kind.FINISHED : StepLog.Kind.STAGE,
+                    "Entered " + String.valueOf(origin.stage()).replace('_', ' '),
+                    "");
         } else if (event instanceof Event.Ticked) {
             StepLog.sweep(configuration.stateDir(), clock.instant());
         }

@@ -15,6 +15,7 @@ import orchestrator.analytics.Sinks;
 import orchestrator.cli.InProcess;
 import orchestrator.daemon.Daemon;
 import orchestrator.dashboard.data.Sources;
+import orchestrator.demo.Replies;
 import orchestrator.demo.ScriptedAgents;
 import orchestrator.demo.github.Fault;
 import orchestrator.demo.github.LocalIssue;
@@ -82,7 +83,7 @@ class BoardInBrowserTest extends InBrowser {
                         .exiting(1);
             }
             return run.issue() == untidy.number
-                    ? run.behave().after(AgentRun.commit("a.txt", 1) + " && echo x > stray.txt")
+                    ? Replies.report("Done.").after(AgentRun.commit("a.txt", 1) + "; echo x > stray-$RANDOM.txt")
                     : null;
         };
         start();
@@ -146,12 +147,15 @@ class BoardInBrowserTest extends InBrowser {
     {"type":"assistant","message":{"content":[{"type":"tool_use","id":"a","name":"Bash","input":{"command":"echo hunter2hunter2"}}]}}""";
         var more = """
     {"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"a","content":"hunter2\\u001b[1mhunter2 was printed"}]}}""";
-        world.script = run -> run.is("dev", "implementing", 1)
-                ? run.behave()
-                        .after(AgentRun.commit("a.txt", 1)
-                                + "; { %s; printf '%%s\\n' '%s'; %s; printf '%%s\\n' '%s'; %s; } >/proc/$$/fd/1"
-                                        .formatted("true", steps, until("step"), more, until("end")))
-                : null;
+        var printing = "; { printf '%%s\\n' '%s'; %s; printf '%%s\\n' '%s'; %s; } >/proc/$$/fd/1"
+                .formatted(steps, until("step"), more, until("end"));
+        world.script = run -> {
+            if (run.role().equals("review")) {
+                return Replies.verdict(
+                        run.call().directory(), "APPROVED", "Looks right.", world.env.get("VERIFY_COMMANDS"));
+            }
+            return run.is("dev", "implementing", 1) ? run.behave().after(AgentRun.commit("a.txt", 1) + printing) : null;
+        };
         var issue = world.open("Add it", "workflow:implementing");
         start();
         var logs = CompletableFuture.supplyAsync(
@@ -177,7 +181,9 @@ class BoardInBrowserTest extends InBrowser {
         assertThat(card("Needs you", issue, "Waits for a merge.")).contains("Open pull request #2");
 
         world.repo.commit(world.pull(issue).branch, Map.of("own.txt", "mine\n"), "feat: my own");
-        System.out.println("OWN " + card("Needs you", issue, "approval"));
+        browser.text("//*[@aria-label='Needs you']/article[not(contains(., '3 runs'))]");
+        world.repo.review(world.pull(issue), World.MAINTAINER, "CHANGES_REQUESTED", "");
+        assertThat(card("Needs you", issue, "approval")).contains("Approve the pull request");
         world.repo.merge(world.pull(issue));
         assertThat(card("Finished in the last day", issue, "Done")).contains("Add it", "PR #2");
         assertThat(logs.get(2, TimeUnit.MINUTES))
@@ -214,9 +220,22 @@ class BoardInBrowserTest extends InBrowser {
                 .isEqualTo("Kept");
     }
 
+    @Test
+    void aRunThatARestartCutShortIsListedWithThatCause() {
+        world.script = run -> run.behave().after(until("never"));
+        var issue = world.open("Add it", "workflow:implementing");
+        start();
+        card("Running", issue, "developer (claude)");
+        start();
+        card("Running", issue, "2 runs");
+        open(url, "/issue?repo=acme/widgets&issue=1");
+        assertThat(rows("Runs")).singleElement().asString().contains("developer", "failed");
+        assertThat(card("Failed runs")).contains("The daemon was stopped.");
+    }
+
     private void start() {
         stopDaemon();
-        world.env.putAll(Map.of("WATCH_INTERVAL", "1"));
+        world.env.put("WATCH_INTERVAL", "1");
         var wiring = world.wiring();
         sinks = new Sinks(wiring.configuration(), world.clock);
         daemon = wiring.daemon(sinks);

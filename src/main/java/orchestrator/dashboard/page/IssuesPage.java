@@ -66,7 +66,7 @@ public record IssuesPage(Visit visit) {
                         "Stage now",
                         row -> present.stay(row.issue())
                                 .map(stay -> Parts.stage(stay.stage()))
-                                .orElse(text("closed or deleted")))
+                                .orElse(text("not in progress")))
                 .number(
                         "For",
                         row -> present.stay(row.issue())

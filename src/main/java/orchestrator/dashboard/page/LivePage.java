@@ -49,8 +49,7 @@ public final class LivePage {
             case RESULT -> "tool_result";
             default -> Text.lower(line.kind().name());
         };
-        var heading = each(
-                b(line.label()), span(visit.time(line.at().getEpochSecond())).withClass("note"));
+        var heading = each(b(line.label()), span(visit.timeOfDay(line.at())).withClass("note"));
         boolean open = line.kind() != StepLog.Kind.RESULT || line.text().lines().count() <= RunPage.MAX_OPEN_LINES;
         return Parts.step(kind, heading, Parts.when(!line.text().isEmpty(), () -> pre(line.text())), open)
                 .withId(line.id());

@@ -21,7 +21,11 @@ record StageCards(Visit visit, FlowFigures flow) {
                         "Time in stage",
                         "Stays that ended in the period, and the issues that are there now",
                         times()),
-                Parts.card(6, "Stuck now", "Longer in their stage than 9 in 10 were, and than an hour", stuck()));
+                Parts.card(
+                        6,
+                        "Stuck now",
+                        "In their stage for over an hour, and longer than 9 in 10 stays there",
+                        stuck()));
     }
 
     private DomContent times() {
@@ -56,7 +60,7 @@ record StageCards(Visit visit, FlowFigures flow) {
         var stuck = flow.stuck();
         return each(
                 stuck.isEmpty()
-                        ? Parts.note("None is.")
+                        ? Parts.note("No issue is stuck.")
                         : new DataTable<>(stuck.stream().limit(MAX_STUCK).toList())
                                 .column(
                                         "Issue",

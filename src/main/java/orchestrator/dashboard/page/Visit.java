@@ -87,8 +87,16 @@ public record Visit(Sources sources, PageAddress address, ZoneId zone) {
     }
 
     DomContent time(long second) {
+        return time(second, TIME);
+    }
+
+    DomContent timeOfDay(Instant instant) {
+        return time(instant.getEpochSecond(), DateTimeFormatter.ofPattern("HH:mm:ss", Locale.US));
+    }
+
+    private DomContent time(long second, DateTimeFormatter format) {
         var time = Instant.ofEpochSecond(second).atZone(zone);
-        return TagCreator.time(TIME.format(time))
+        return TagCreator.time(format.format(time))
                 .attr("datetime", time.toInstant())
                 .withTitle(FULL.format(time) + " " + zone);
     }

@@ -13,6 +13,7 @@ import orchestrator.event.Cost;
 import orchestrator.event.Event;
 import orchestrator.event.Events;
 import orchestrator.event.Role;
+import orchestrator.event.RunFailure;
 import orchestrator.event.Usage;
 
 /** The life of one made-up issue, as far as the present. */
@@ -21,6 +22,9 @@ final class SampleIssue {
 
     /** A size-gate measurement, in the fields that the pages show. */
     record LateMeasurement(String publication, String phase, int threshold, int additions) implements Event {}
+
+    /** Nobody gets round to merging these. */
+    private static final int FORGOTTEN_EVERY = 40;
 
     private final EventFiles files;
     private final Prices prices;
@@ -71,6 +75,9 @@ final class SampleIssue {
         run(Role.DEVELOPER, 0.2);
         enter("in_review");
         perhapsPark(0.05, "checks_failing");
+        if (number % FORGOTTEN_EVERY == 0) {
+            return;
+        }
         idle(110);
         if (chance(0.12)) {
             enter("resolving_conflict");
@@ -125,6 +132,15 @@ final class SampleIssue {
         var estimate = prices.of(usage);
         var cost = backend.equals("claude") ? new Cost(estimate.usd(), Cost.Source.REPORTED) : estimate;
         emit(work.transcript(role, part, !failed, random));
+        if (failed) {
+            emit(
+                    timedOut
+                            ? new RunFailure("It ran out of time, or was silent for too long", "", "")
+                            : new RunFailure(
+                                    "The model's provider was overloaded or failing",
+                                    "API Error: 529 Overloaded",
+                                    "Retrying in 32 s (attempt 10 of 10)"));
+        }
         emit(new Event.AgentExit(
                 new Event.AgentRun(role, backend, backend, resumed, round, retries),
                 session,
