@@ -152,6 +152,8 @@ final class Poller {
         // Repositories take turns at what is done seldom, so that it never comes in one burst.
         int turn = targets.indexOf(target);
         wakeFailing(parts);
+        // Every pull request's pass needs them, and the first should not have to wait.
+        attempt(() -> github.merging().rules(target.baseBranch()));
         long began = System.nanoTime();
         boolean choresDue = false;
         for (long round = turn + 1L, ticks = 0, lastDue = 0; ; round++) {

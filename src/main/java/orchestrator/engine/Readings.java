@@ -21,6 +21,7 @@ public final class Readings {
     private boolean firstReading = true;
     private boolean readSinceWrite;
     private boolean written;
+    private Optional<String> openedWith = Optional.empty();
 
     Readings(Project project, int number) {
         this.project = project;
@@ -117,6 +118,17 @@ public final class Readings {
 
     public void noteLabels(List<String> labels) {
         reading.issue.update(issue -> issue.map(old -> old.withLabels(labels)));
+    }
+
+    public void noteOpened(String description) {
+        openedWith = Optional.of(description);
+    }
+
+    /** The description of a pull request that this pass has just opened, which saves reading it. It is given once. */
+    public Optional<String> takeOpened() {
+        var description = openedWith;
+        openedWith = Optional.empty();
+        return description;
     }
 
     public void notePull(int pullNumber, UnaryOperator<PullRequest> change) {

@@ -71,6 +71,7 @@ public record OpenPull(String title, String body, Kind kind) implements Effect {
             throw refused;
         }
         record(pass, number);
+        pass.readings().noteOpened(body);
         announce(pass, number, true);
     }
 

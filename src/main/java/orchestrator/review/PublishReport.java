@@ -66,7 +66,8 @@ public record PublishReport(String commit) implements Effect {
                                 .flatMap(comment -> ReportComment.parse(comment.body()).stream())
                                 .map(ReportComment::text)
                                 .toList());
-        if (updated.apply(view.pull().body()).equals(view.pull().body())) {
+        var known = pass.readings().takeOpened().orElseGet(() -> view.pull().body());
+        if (updated.apply(known).equals(known)) {
             return;
         }
         // GitHub has no conditional write, so the reading is as late as it can be.

@@ -137,8 +137,8 @@ public final class Decomposing implements Stage {
         if (!unedited || view.occasion().once()) {
             return said.moveTo(Label.READY);
         }
-        // When polling, ready would be left at once. It is shown only to those who want to see each step.
-        return (view.setting(Setting.PROGRESS_COMMENTS) ? said.moveTo(Label.READY) : said).then(Ready.handOver(view));
+        // When polling, ready is left at once, so both moves share one write of the state.
+        return said.moveTo(Label.READY).then(Ready.handOver(view));
     }
 
     /** What the decomposer found out, for the developer to inherit. */
