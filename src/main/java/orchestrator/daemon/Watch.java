@@ -1,5 +1,6 @@
 package orchestrator.daemon;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -34,6 +35,9 @@ final class Watch {
     private static final Logger LOG = LoggerFactory.getLogger(Watch.class);
 
     private static final Pattern REFERENCE = Pattern.compile("#(\\d{1,9})\\b");
+
+    /** The oldest issue goes first, unless finding it takes longer than this. */
+    private static final Duration PATIENCE_FOR_LISTING = Duration.ofSeconds(2);
 
     private final Target target;
     private final GitHubRepository github;
@@ -106,11 +110,11 @@ final class Watch {
         var newest = issues.ask();
         toSeeAgain = recent(newest.changed());
         newest.changed().forEach(this::explainSkip);
-        var rows = newest.whole() ? newest.changed() : everything(newest.changed());
-        if (polled > 0) {
-            spareWaitingPulls(rows);
+        var listing = Threads.IO.submit(() -> newest.whole() ? newest.changed() : everything(newest.changed()));
+        if (polled > 0 && !Threads.endsWithin(listing, PATIENCE_FOR_LISTING)) {
+            listAtStart(newest.changed());
         }
-        listAll(rows);
+        listAtStart(Threads.await(listing));
     }
 
     /** Lists everything again, which finds an issue that slipped between two pages, or that was wrongly "gone". */
@@ -221,6 +225,13 @@ final class Watch {
                 .flatMap(List::stream)
                 .forEach(row -> rows.put(row.number(), row));
         return rows.values();
+    }
+
+    private void listAtStart(Collection<Issue> rows) {
+        if (repositories > 0) {
+            spareWaitingPulls(rows);
+        }
+        listAll(rows);
     }
 
     private void spareWaitingPulls(Collection<Issue> rows) {
