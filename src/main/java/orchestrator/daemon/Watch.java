@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -111,10 +112,12 @@ final class Watch {
         toSeeAgain = recent(newest.changed());
         newest.changed().forEach(this::explainSkip);
         var listing = Threads.IO.submit(() -> newest.whole() ? newest.changed() : everything(newest.changed()));
-        if (polled > 0 && !Threads.endsWithin(listing, PATIENCE_FOR_LISTING)) {
+        try {
+            listAtStart(polled > 0 ? Threads.await(listing, PATIENCE_FOR_LISTING) : Threads.await(listing));
+        } catch (TimeoutException slow) {
             listAtStart(newest.changed());
+            listAtStart(Threads.await(listing));
         }
-        listAtStart(Threads.await(listing));
     }
 
     /** Lists everything again, which finds an issue that slipped between two pages, or that was wrongly "gone". */

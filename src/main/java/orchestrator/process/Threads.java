@@ -143,16 +143,4 @@ public final class Threads {
             throw new Stopping(e);
         }
     }
-
-    /** Waits at most this long. A failure is an end too, and is left for whoever takes the result. */
-    public static boolean endsWithin(Future<?> work, Duration patience) {
-        try {
-            work.get(patience.toNanos(), TimeUnit.NANOSECONDS);
-        } catch (ExecutionException | TimeoutException told) {
-            // isDone says which.
-        } catch (InterruptedException e) {
-            throw new Stopping(e);
-        }
-        return work.isDone();
-    }
 }
