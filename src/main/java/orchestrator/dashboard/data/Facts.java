@@ -117,9 +117,7 @@ public final class Facts {
         }
         var fields = record.fields();
         var usage = record.event().equals(Fact.RUN) ? fields : fields.path("run_usage");
-        var issue = issues.computeIfAbsent(
-                new IssueKey(record.repo(), record.issue()),
-                key -> new IssueFacts(key, fields.path("sample").asBoolean()));
+        var issue = issueOf(record);
         var fact = new Fact(
                 record.at().getEpochSecond(),
                 position,
@@ -136,6 +134,17 @@ public final class Facts {
         oldest = Math.min(oldest, fact.at());
         newest = Math.max(newest, fact.at());
         return fact;
+    }
+
+    /** Records come in runs of one issue. */
+    private IssueFacts issueOf(AnalyticsRecord record) {
+        var last = all.isEmpty() ? null : all.get(all.size() - 1).issue();
+        return last != null && last.number() == record.issue() && last.repo().equals(record.repo())
+                ? last
+                : issues.computeIfAbsent(
+                        new IssueKey(record.repo(), record.issue()),
+                        key -> new IssueFacts(
+                                key, record.fields().path("sample").asBoolean()));
     }
 
     private void forgetEarliest() {

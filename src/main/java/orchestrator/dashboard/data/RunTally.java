@@ -5,6 +5,8 @@ import orchestrator.event.Cost;
 
 /** Some runs, added up. */
 public final class RunTally {
+    private static final String GUESSED = Cost.Source.GUESSED.wireName();
+
     public long runs;
     public long failures;
     public long timeouts;
@@ -62,7 +64,7 @@ public final class RunTally {
             reportedRuns++;
         } else {
             estimatedUsd += spend.usd();
-            guessedUsd += traits.costSource().equals(Cost.Source.GUESSED.wireName()) ? spend.usd() : 0;
+            guessedUsd += traits.costSource().equals(GUESSED) ? spend.usd() : 0;
             estimatedRuns++;
         }
     }

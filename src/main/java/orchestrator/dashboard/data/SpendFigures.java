@@ -1,6 +1,7 @@
 package orchestrator.dashboard.data;
 
 import java.time.Instant;
+import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -53,10 +54,14 @@ public final class SpendFigures {
         // Traits are shared, and comparing them by identity is what makes a million records quick to count.
         var counts = new IdentityHashMap<Fact.Traits, long[]>();
         var touched = new HashSet<IssueFacts>();
+        IssueFacts previous = null;
         for (var fact : facts.all()) {
             if (period.has(fact.at()) && selection.takes(fact)) {
                 counts.computeIfAbsent(fact.traits(), traits -> new long[1])[0]++;
-                touched.add(fact.issue());
+                if (fact.issue() != previous) {
+                    previous = fact.issue();
+                    touched.add(previous);
+                }
                 if (fact.is(Fact.Kind.RUN)) {
                     runs.add(fact);
                 }
@@ -80,6 +85,20 @@ public final class SpendFigures {
         var groups = new LinkedHashMap<K, RunTally>();
         runs.forEach(run ->
                 groups.computeIfAbsent(key.apply(run), any -> new RunTally()).add(run));
+        return costliestFirst(groups);
+    }
+
+    /** The same by what runs share. Traits are few, so each is asked for its key only once. */
+    public <K> List<Map.Entry<K, RunTally>> byTrait(Function<Fact.Traits, K> key) {
+        var groups = new LinkedHashMap<K, RunTally>();
+        var ofTraits = new IdentityHashMap<Fact.Traits, RunTally>();
+        Function<Fact.Traits, RunTally> group =
+                traits -> groups.computeIfAbsent(key.apply(traits), any -> new RunTally());
+        runs.forEach(run -> ofTraits.computeIfAbsent(run.traits(), group).add(run));
+        return costliestFirst(groups);
+    }
+
+    private static <K> List<Map.Entry<K, RunTally>> costliestFirst(Map<K, RunTally> groups) {
         return groups.entrySet().stream()
                 .sorted(Comparator.comparingDouble(group -> -group.getValue().usd()))
                 .toList();
@@ -97,9 +116,7 @@ public final class SpendFigures {
     }
 
     public List<Map.Entry<RoundAndRole, RunTally>> byRound() {
-        return by(run -> new RoundAndRole(
-                        Math.max(0, Math.min(LAST_ROUND, run.traits().round())),
-                        run.traits().role()))
+        return byTrait(traits -> new RoundAndRole(Math.max(0, Math.min(LAST_ROUND, traits.round())), traits.role()))
                 .stream()
                 .filter(group -> reviews(group.getKey().role))
                 .sorted(Map.Entry.comparingByKey(
@@ -118,8 +135,9 @@ public final class SpendFigures {
     /** Input and output tokens by weekday, from Monday, and hour. */
     public long[][] byHour() {
         var tokens = new long[7][24];
+        var rules = period.zone().getRules();
         for (var run : runs) {
-            var time = Instant.ofEpochSecond(run.at()).atZone(period.zone());
+            var time = LocalDateTime.ofEpochSecond(run.at(), 0, rules.getOffset(Instant.ofEpochSecond(run.at())));
             tokens[time.getDayOfWeek().getValue() - 1][time.getHour()] +=
                     run.spend().input() + run.spend().output();
         }

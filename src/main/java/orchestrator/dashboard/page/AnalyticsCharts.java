@@ -47,7 +47,7 @@ record AnalyticsCharts(Visit visit, DayRange period, SpendFigures spend, FlowFig
                         "Cost by stage",
                         "",
                         cost(
-                                spend.by(run -> run.traits().stage()),
+                                spend.byTrait(Fact.Traits::stage),
                                 stage -> Parts.link(
                                         Parts.stage(stage), visit.issues(IssueList.Figure.RUNS, Facet.STAGE, stage)))),
                 Parts.card(6, "Why issues were parked", "", parks()),
@@ -102,7 +102,7 @@ record AnalyticsCharts(Visit visit, DayRange period, SpendFigures spend, FlowFig
                 .orElse("type");
         var series = new ArrayList<Charts.Series>();
         if (view.equals("backend")) {
-            for (var backend : spend.by(run -> run.traits().backend()).stream()
+            for (var backend : spend.byTrait(Fact.Traits::backend).stream()
                     .map(Map.Entry::getKey)
                     .sorted()
                     .toList()) {

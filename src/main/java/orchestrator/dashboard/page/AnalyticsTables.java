@@ -35,17 +35,8 @@ record AnalyticsTables(Visit visit, SpendFigures spend, SkillFigures skills) {
                         run -> visit.issueLink(run.issue().repo(), run.issue().number()));
         return each(
                 Parts.card(6, "Budgets, size gate and cleanup", "", happenings()),
-                Parts.card(
-                        12,
-                        "Backends",
-                        "",
-                        rates(Facet.BACKEND, run -> run.traits().backend()),
-                        coverage()),
-                Parts.card(
-                        12,
-                        "Models",
-                        "By the first model of each run",
-                        rates(Facet.MODEL, run -> run.traits().model())),
+                Parts.card(12, "Backends", "", rates(Facet.BACKEND, Fact.Traits::backend), coverage()),
+                Parts.card(12, "Models", "By the first model of each run", rates(Facet.MODEL, Fact.Traits::model)),
                 skillCards(),
                 Parts.card(
                         12,
@@ -119,8 +110,8 @@ record AnalyticsTables(Visit visit, SpendFigures spend, SkillFigures skills) {
                 .html("Other events");
     }
 
-    private DomContent rates(Facet facet, Function<Fact, String> key) {
-        return new DataTable<>(spend.by(key))
+    private DomContent rates(Facet facet, Function<Fact.Traits, String> key) {
+        return new DataTable<>(spend.byTrait(key))
                 .column(
                         facet.title(),
                         group -> Parts.link(
