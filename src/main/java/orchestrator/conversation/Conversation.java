@@ -30,6 +30,9 @@ public final class Conversation {
     /** How much of what has been read before goes into a prompt. Unread comments always go in whole. */
     private static final int MAX_HISTORY = 40_000;
 
+    /** How our notices begin that would mislead an agent: that an older commit was ready, and where discarded work lies. */
+    private static final List<String> FOR_PEOPLE = List.of(":bell:", ":arrows_counterclockwise: Starting again");
+
     private final View view;
     private final ReadState marks;
     private final OwnComments own;
@@ -186,16 +189,38 @@ public final class Conversation {
     /** The issue's thread for a prompt: trusted people's words and our own, with no commands. */
     public String history() {
         long read = marks.upTo(Surface.ISSUE);
-        var said = Stream.concat(items(Surface.ISSUE, comment -> true).filter(Input.Item::words), ownWords())
+        var said = Stream.concat(
+                        items(Surface.ISSUE, comment -> true).filter(Input.Item::words),
+                        ownWords()
+                                .filter(item -> FOR_PEOPLE.stream()
+                                        .noneMatch(item.comment().body()::startsWith)))
                 .sorted(Comparator.comparing(item -> item.comment().id()))
                 .collect(Collectors.partitioningBy(item -> item.comment().id() > read));
-        var old = Input.text(said.getOrDefault(false, List.of()));
-        var kept = Text.length(old) > MAX_HISTORY ? "[earlier comments cut]\n" + Text.tail(old, MAX_HISTORY) : old;
+        var kept = newest(Input.text(said.getOrDefault(false, List.of())));
         var plan = Journal.of(view).plan().map("@orchestrator: "::concat).orElse("");
         long others = view.thread(view.number()).stream()
                 .filter(comment -> !trustsOrIsUs(comment.author()))
                 .count();
         return Text.paragraphs(plan, kept, Input.text(said.getOrDefault(true, List.of())), withheld(others));
+    }
+
+    /** What trusted people wrote on the pull request, as far as the developer has had it. */
+    public String feedbackHad() {
+        var said = Stream.of(Surface.PULL, Surface.INLINE, Surface.REVIEW)
+                .filter(surface -> marks.upTo(surface) > 0)
+                .flatMap(surface -> {
+                    var read = read(surface);
+                    return items(surface, comment -> read.has(comment.id()));
+                })
+                .filter(item -> item.words() && !item.finding())
+                .sorted(Comparator.comparing(item -> item.comment().createdAt()));
+        return newest(Input.text(said.toList()));
+    }
+
+    private static String newest(String comments) {
+        return Text.length(comments) > MAX_HISTORY
+                ? "[earlier comments cut]\n" + Text.tail(comments, MAX_HISTORY)
+                : comments;
     }
 
     /** Tells an agent how many comments it is not shown. */

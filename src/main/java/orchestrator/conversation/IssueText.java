@@ -10,6 +10,7 @@ import orchestrator.github.Comment;
 import orchestrator.state.Change;
 import orchestrator.state.Key;
 import orchestrator.state.Label;
+import orchestrator.state.Markers;
 import orchestrator.state.Shapes;
 import orchestrator.text.Digest;
 import orchestrator.text.Text;
@@ -59,7 +60,7 @@ public record IssueText(View view) {
 
     public String bodyForPrompt() {
         if (!byAnOutsider()) {
-            return body().isBlank() ? "(no body)" : body();
+            return body().isBlank() ? "(no body)" : Markers.without(body());
         }
         return Text.paragraphs(
                 Untrusted.quote(

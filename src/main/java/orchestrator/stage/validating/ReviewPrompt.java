@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import java.util.Map;
 import orchestrator.config.Setting;
+import orchestrator.conversation.Conversation;
 import orchestrator.engine.View;
 import orchestrator.reply.Ran;
 import orchestrator.review.ArtifactComment;
@@ -20,6 +21,7 @@ record ReviewPrompt(View view) {
     String of(Subject subject, PostedReport report) {
         var prompts = new Prompts(view);
         var commands = view.setting(Setting.VERIFY_COMMANDS);
+        var feedback = new Conversation(view).feedbackHad();
         var evidence = new EvidenceFile(view)
                 .of(subject)
                 .map(ArtifactComment::new)
@@ -35,12 +37,11 @@ record ReviewPrompt(View view) {
                         "developer", Seat.DEVELOPER.spec(view).backend(),
                         "head", subject.sha(),
                         "report_revision", report.revision(),
-                        "report_place",
-                                "pull request #" + report.pr()
-                                        + (report.locationComment() == null
-                                                ? ""
-                                                : ", comment " + report.locationComment()),
-                        "report_requirements", report.requirements(),
+                        "feedback",
+                                feedback.isEmpty()
+                                        ? ""
+                                        : prompts.render(
+                                                "parts/feedback-had", Map.of("comments", Text.blockquote(feedback))),
                         "report", Text.blockquote(new Reports(view).text().orElseThrow()),
                         "evidence", evidence.orElseGet(() -> prompts.render("parts/no-evidence")),
                         "checks",
