@@ -24,6 +24,7 @@ final class ParkWords {
 
     /** These are pinned as wanting an answer, and their stages take a bare continue too. */
     private static final Set<Park> FAILED_RUNS = EnumSet.of(
+            Park.REVIEWER_NO_VERDICT,
             Park.DECOMPOSER_SILENT,
             Park.DECOMPOSER_TIMEOUT,
             Park.DECOMPOSER_DIRTY,
@@ -174,7 +175,8 @@ final class ParkWords {
             case QUESTION_ANSWER -> "Reply to ask more, or close the issue.";
             case AGENT_RUN_LIMIT, COST_LIMIT, REVIEW_CAP, RETRY_CAP -> "To allow more, reply " + command + ".";
             case LATE_SINGLE_DECISION, LATE_UNAUTHORIZED_EXEMPTION ->
-                "Reply " + command + " to publish it whole, or say how it should change.";
+                "Reply " + command
+                        + " to publish it whole (my notice on the issue has the id), or say how it should change.";
             case GITHUB_REFUSED, SETUP_FAILED -> "Mend the cause, then reply " + command + ".";
             case UNMERGEABLE ->
                 "Resolve the conflict, or label the issue `workflow:resolving_conflict` to have the developer do it.";

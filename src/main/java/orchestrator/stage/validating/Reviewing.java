@@ -95,7 +95,10 @@ record Reviewing(View view) {
 
     private Step noVerdict(Run run) {
         if (run.spoke() || run.outcome().completed()) {
-            return Step.park(Park.REVIEWER_NO_VERDICT, "The reviewer gave no verdict:\n\n" + run.words(view))
+            return Step.park(
+                            Park.REVIEWER_NO_VERDICT,
+                            "The reviewer gave no verdict:\n\n" + run.words(view),
+                            "Reply `/orchestrator continue` for a new review, or tell the developer what to change.")
                     .then(
                             Slip.of(
                                     "Your reply has no verdict. Its last line must be `VERDICT: APPROVED` or `VERDICT: CHANGES_REQUESTED`, outside any quote or code block. Give your findings and your declaration again above it."));

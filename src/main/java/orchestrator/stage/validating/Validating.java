@@ -2,8 +2,10 @@ package orchestrator.stage.validating;
 
 import java.util.Optional;
 import orchestrator.conversation.Conversation;
+import orchestrator.conversation.Parks;
 import orchestrator.conversation.ReadState;
 import orchestrator.delivery.Delivery;
+import orchestrator.engine.Parking;
 import orchestrator.engine.Step;
 import orchestrator.engine.View;
 import orchestrator.review.Approval;
@@ -34,6 +36,13 @@ public final class Validating implements Stage {
         }
         if (view.parked(Park.REVIEW_CAP)) {
             return new ReviewCap(view).await(this::next);
+        }
+        if (Parking.cause(view).equals(Optional.of(Park.REVIEWER_NO_VERDICT))) {
+            var input = new Conversation(view).unread();
+            // It was the reviewer that failed, so another review needs no run of the developer before it.
+            if (input.hasContinue() && !input.hasWords()) {
+                return view.after(Parks.liftedBy(input), this::next);
+            }
         }
         if (view.parked()) {
             return new Developer(view).onReply(() -> delivery(view, false).afterTimeout(this::next));
