@@ -89,6 +89,25 @@ class BudgetsTest {
         }
     }
 
+    @Test
+    void aContinueAtTheRunLimitIsToldOnceWhatRaisesIt() {
+        try (var w = new World()) {
+            w.env.put("MAX_AGENT_RUNS_PER_ISSUE", "1");
+            var issue = start(w, Reply.saying(""), question());
+            w.until("silent", () -> !w.said(issue, "without a word").isEmpty());
+            w.reply(issue, CONTINUE);
+            w.until("out of runs", () -> !w.said(issue, "add-agent-runs N").isEmpty());
+            w.tick();
+            assertThat(w.said(issue, "does not raise")).isEmpty();
+
+            w.reply(issue, CONTINUE);
+            w.tick();
+            w.tick();
+            assertThat(w.said(issue, "does not raise")).hasSize(1);
+            assertThat(w.runs).hasSize(1);
+        }
+    }
+
     @TestFactory
     Stream<DynamicTest> aContinueThatTheRunLimitRefusedIsHonouredAfterTheGrant() {
         return CrashSweep.of("run limit", w -> {

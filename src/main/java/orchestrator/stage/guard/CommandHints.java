@@ -6,6 +6,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import orchestrator.conversation.Conversation;
+import orchestrator.conversation.Input;
 import orchestrator.conversation.OperatorCommand;
 import orchestrator.conversation.Steering;
 import orchestrator.conversation.Surface;
@@ -37,7 +38,7 @@ public final class CommandHints implements Guard {
                 .unread().items().stream()
                         .filter(item -> item.surface() == Surface.ISSUE || item.surface() == Surface.PULL);
         var answers = Stream.concat(steering.pending(OperatorCommand.HELP).stream(), unread)
-                .flatMap(item -> hint(view, item.comment().body()).stream()
+                .flatMap(item -> hint(view, item.comment().body()).or(() -> continueAtALimit(view, item)).stream()
                         .map(text -> PostComment.plain(
                                 steering.place(item),
                                 ":information_source: " + text,
@@ -60,12 +61,28 @@ public final class CommandHints implements Guard {
                 .or(() -> onlyWayOut(view).filter(command -> command.buriedIn(body)))
                 .map(meant -> meant == OperatorCommand.HELP
                         ? "I don't know that command. " + help(view)
-                        : "I did not take that as a command. If you meant one, type it on a line of its own, like this: `"
+                        : "I did not take that as a command. If you meant one, spell it exactly and put it on a line of its own, like this: `"
                                 + meant.example() + "`")
                 .or(() -> Optional.of(body)
                         .filter(OperatorCommand::unknownIn)
                         .map(any ->
                                 "That is no command that I know, so I take it as words for the agents. " + help(view)));
+    }
+
+    /** Only a grant ends these two waits, and a continue would otherwise meet silence. */
+    private static Optional<String> continueAtALimit(View view, Input.Item item) {
+        return onlyWayOut(view)
+                .filter(command -> command == OperatorCommand.ADD_AGENT_RUNS || command == OperatorCommand.ADD_BUDGET)
+                .filter(command -> item.surface() == Surface.ISSUE
+                        && OperatorCommand.CONTINUE.bare(item.comment().body()))
+                .filter(command -> {
+                    var conversation = new Conversation(view);
+                    var since = conversation.sinceOurLastComment(conversation.unread());
+                    return since.items().contains(item) && since.with(command).isEmpty();
+                })
+                .map(command ->
+                        "This issue has reached a limit, which `continue` does not raise. To allow more, reply `"
+                                + command.example() + "`.");
     }
 
     private static String help(View view) {
