@@ -137,7 +137,7 @@ public final class Story implements Demo {
         var stage = Label.of(repository.issue(1).labels).orElseThrow();
         return switch (stage) {
             case DECOMPOSING ->
-                told("decomposer", "reads the issue and the code", Replies.single("One script and its test."));
+                told("planner", "reads the issue and the code", Replies.single("One script and its test."));
             case IMPLEMENTING ->
                 told(
                         "developer",

@@ -82,7 +82,11 @@ public record VerifyGate(View view) {
             return shown.then(park(head, failure, "The developer has seen this failure and changed nothing."));
         }
         if (state.rounds() >= view.setting(Setting.MAX_CHECK_FIX_ROUNDS)) {
-            return shown.then(park(head, failure, "`MAX_CHECK_FIX_ROUNDS` allows no further fix."));
+            return shown.then(
+                    park(
+                            head,
+                            failure,
+                            "The developer has no tries left to fix that (the setting `MAX_CHECK_FIX_ROUNDS` gives their number)."));
         }
         return shown.with(fixRound, FixRound.fixingVerifyCommands())
                 .note("A verify command failed, and went to the developer.")

@@ -53,7 +53,7 @@ public record Children(View view, Optional<Ancestry> ancestry, String reuse) {
     private CreateChild child(Slice slice, String receipt, boolean late) {
         var estimate = !late || slice.estimatedAddedLines() == null
                 ? ""
-                : "## Estimated all-path addition budget: %d lines\n\nThis counts every path and binds nothing: the child's own diff will be measured."
+                : "The planner expects this to add about %d lines, tests and docs included. That is an estimate, and no limit."
                         .formatted(slice.estimatedAddedLines());
         return new CreateChild(
                 Text.head(view.quoting().inert(Text.trim(slice.title()).replaceAll("\\R", " ")), 250),

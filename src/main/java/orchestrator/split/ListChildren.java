@@ -2,6 +2,7 @@ package orchestrator.split;
 
 import static java.util.stream.Collectors.joining;
 
+import java.util.Set;
 import orchestrator.engine.Effect;
 import orchestrator.engine.Journal;
 import orchestrator.engine.Pass;
@@ -31,13 +32,18 @@ public record ListChildren(String text, String receipt) implements Effect {
                 .collect(joining(", ", "The planner split it into ", ".")));
     }
 
+    private static String after(Set<Integer> needed) {
+        return needed.isEmpty() ? "" : needed.stream().map(other -> "#" + other).collect(joining(", ", ", after ", ""));
+    }
+
     private PostComment comment(Pass pass) {
         return PostComment.plain(
                 pass.number(),
                 Text.paragraphs(
                         text,
                         Family.of(pass).children().stream()
-                                .map(child -> "- #" + child)
+                                .map(child ->
+                                        "- #" + child + after(Family.of(pass).needed(child)))
                                 .collect(joining("\n"))),
                 receipt);
     }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 import orchestrator.analytics.Dollars;
 import orchestrator.engine.Journal;
@@ -20,6 +21,9 @@ import orchestrator.text.Text;
 
 /** The status that people see in the pinned comment. It mentions nobody, since an edit that adds a mention notifies. */
 public final class StatusText {
+    /** The stages in which waiting for a person is the usual course. */
+    private static final Set<Label> PEOPLES_TURN = Set.of(Label.IN_REVIEW, Label.QUESTION, Label.DISCUSSION);
+
     private StatusText() {}
 
     /** The issue as the step leaves it: the view has its state, and the label is the one that it moves to. */
@@ -58,7 +62,12 @@ public final class StatusText {
 
     private static String heading(Event.Standing standing, Optional<Label> label) {
         if (standing.live()) {
-            return (standing.needsPerson() ? ":wave: " : ":gear: ") + Standings.words(label.orElseThrow());
+            var stage = label.orElseThrow();
+            if (!standing.needsPerson()) {
+                return ":gear: " + Standings.words(stage);
+            }
+            // Nothing is being written or reviewed meanwhile, so the stage's name alone would be untrue.
+            return ":wave: " + (PEOPLES_TURN.contains(stage) ? "" : "On hold · ") + Standings.words(stage);
         }
         return label.map(stage -> (stage == Label.DONE ? ":checkered_flag: " : ":stop_button: ")
                         + (stage.ended() ? Standings.words(stage) : "Closed"))
@@ -85,7 +94,8 @@ public final class StatusText {
             facts.add(
                     standing.costUsd() == null
                             ? "cost unknown"
-                            : Dollars.shown(standing.costUsd()) + (guessed ? " (a guess)" : ""));
+                            : Dollars.shown(standing.costUsd())
+                                    + (guessed ? " (a guess: a model has no known price)" : ""));
         }
         return String.join(" · ", facts);
     }

@@ -89,7 +89,7 @@ class ShadedJarTest {
         var demo = start(Map.of(), "demo");
         assertThat(demo.inputReader(UTF_8)
                         .lines()
-                        .filter(line -> line.contains("decomposer"))
+                        .filter(line -> line.contains("planner"))
                         .findFirst())
                 .isPresent();
         demo.toHandle().destroy();

@@ -160,6 +160,7 @@ record Rebase(View view) {
                         SamePatch.rewrite(Candidate.Kind.REBASE, from, rebased, from)
                                 .recording(RebaseState.rebasedAs(rebased)),
                         Step.none()
+                                .note("Rebased onto the base branch, which left the change as it was.")
                                 .emit(new Event.BaseRebased(ReviewState.facts(view, rebased), "auto_clean_rebase"))
                                 .continueNow());
     }

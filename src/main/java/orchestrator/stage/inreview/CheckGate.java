@@ -121,7 +121,7 @@ record CheckGate(View view) {
 
             var why = sent
                     ? "The developer has seen this failure and changed nothing."
-                    : "`MAX_CHECK_FIX_ROUNDS` allows no further fix.";
+                    : "The developer has no tries left to fix that (the setting `MAX_CHECK_FIX_ROUNDS` gives their number).";
             return Step.parkOnce(
                             Park.CHECKS_FAILING,
                             ":x: Checks fail on #%d at %s. %s\n\n%s"

@@ -65,7 +65,7 @@ record Adjudicator(View view, Cycle cycle) {
                             view,
                             "Your answer went to the planner.",
                             Step.none()
-                                    .say(":straight_ruler: Taking your answer to the adjudicator (run %d)."
+                                    .say(":straight_ruler: Taking your answer to the planner (run %d)."
                                             .formatted(Ledger.of(view).used() + 1))))
                     .continueNow();
         }

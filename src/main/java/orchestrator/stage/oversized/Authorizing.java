@@ -207,7 +207,8 @@ record Authorizing(View view, Cycle cycle) {
                 .ruling()
                 .map(Ruling::rationale)
                 .filter(text -> !text.isBlank() && Text.length(text) <= Adjudicator.MAX_RATIONALE)
-                .map(text -> "Decomposer rationale:\n\n" + view.quoting().output(text));
+                .map(text -> "The planner's reason for not splitting it:\n\n"
+                        + view.quoting().output(text));
         return Step.of(new HoldPull(false))
                 .say(Text.paragraphs(
                         ":unlock: %s authorized %s, which adds %d lines where the limit is %d. Only that commit is exempt: any further change is measured again."
@@ -216,7 +217,7 @@ record Authorizing(View view, Cycle cycle) {
                                         granted.candidateSha(),
                                         granted.additions(),
                                         granted.threshold()),
-                        rationale.orElse("Decomposer rationale was not recorded.")))
+                        rationale.orElse("The planner gave no reason for not splitting it.")))
                 .moveTo(onward)
                 .continueNow();
     }

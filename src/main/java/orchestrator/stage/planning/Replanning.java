@@ -42,7 +42,7 @@ final class Replanning {
         var hash = new Conversation(view).requirements().hash();
         var said = Step.none()
                 .say(Text.paragraphs(
-                        ":pencil2: issue content changed; planning it again (edit `" + Text.head(hash, 8) + "`).",
+                        ":pencil2: The issue has changed, so it is planned again (edit `" + Text.head(hash, 8) + "`).",
                         orphans.isEmpty()
                                 ? ""
                                 : "These sub-issues are no longer part of the plan: " + named(orphans)

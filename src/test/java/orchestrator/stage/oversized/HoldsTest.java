@@ -37,7 +37,7 @@ class HoldsTest {
             s.untilStage("validating");
             w.dieAt(request -> request.git() && request.write());
             s.untilReady();
-            s.saidOnce("Decomposer rationale:\n\n```text\nOne table.");
+            s.saidOnce("reason for not splitting it:\n\n```text\nOne table.");
             w.env.put("BASE_REFRESH", "always");
             w.repo.commit("main", Map.of("other.txt", "x\n"), "Move the base");
             w.tick();

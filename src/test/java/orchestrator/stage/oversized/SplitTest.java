@@ -25,7 +25,7 @@ class SplitTest {
             s.untilStage("umbrella");
 
             var child = s.children().get(0);
-            assertThat(child.body).contains("addition budget: 20 lines", "generation=1:index=0-->", SNAPSHOT);
+            assertThat(child.body).contains("add about 20 lines", "generation=1:index=0-->", SNAPSHOT);
             assertThat(w.state(child).toString())
                     .contains("\"late_ancestry_depth\":1", "\"late_declared_scope\":\"Build half 1.\"", SNAPSHOT);
             assertThat(w.ran("dev")).hasSize(1);

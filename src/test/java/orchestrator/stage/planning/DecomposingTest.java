@@ -59,7 +59,7 @@ class DecomposingTest {
 
         w.repo.edit(issue, issue.title, "Use files.");
         w.tick();
-        assertThat(w.said(issue, ":pencil2: issue content changed")).hasSize(1);
+        assertThat(w.said(issue, ":pencil2: The issue has changed")).hasSize(1);
         assertThat(w.runs.get(5).call().resumed()).isEmpty();
         assertThat(w.runs.get(5).call().directory()).doesNotExist();
         assertThat(w.said(issue, ":mag: The planner says that this fits in one pull request:  (no rationale provided)")
