@@ -50,6 +50,19 @@ record Ownership(Pass pass) {
         });
     }
 
+    /** What a lost host left half done is proved against the branch, so this host needs it before the outbox is drained. */
+    void fetchForOutbox() {
+        var view = pass.view();
+        if (formerHost().isPresent()
+                && view.hasOutbox()
+                && !ended()
+                && !view.paused()
+                && view.openPull().isPresent()) {
+            view.git().fetchBranch();
+            view.git().open();
+        }
+    }
+
     /** After the outbox has been drained: forgets what only the former host had. It rides the next write. */
     void takeOver() {
         if (formerHost().isEmpty() || ended() || pass.view().paused()) {

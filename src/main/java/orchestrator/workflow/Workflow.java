@@ -110,6 +110,7 @@ public final class Workflow {
         }
         var ownership = new Ownership(pass);
         ownership.establish();
+        ownership.fetchForOutbox();
         var drained = pass.view().paused() ? Outbox.Result.QUIET : outbox.drain();
         if (drained != Outbox.Result.QUIET) {
             pass.reread();

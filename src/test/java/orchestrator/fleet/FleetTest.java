@@ -138,6 +138,27 @@ class FleetTest {
     }
 
     @Test
+    void anApprovalWhoseSquashWasNeverPushedIsNotPaidForAgainByTheHostThatTakesOver() {
+        var a = fleet.host();
+        a.env.put("CLUSTER_RETURN_SECONDS", "0");
+        var issue = w.open("Approved");
+        w.fail(request -> request.git() && request.write() && !w.ran("review").isEmpty(), Fault.REFUSED);
+        a.poll();
+        fleet.await(
+                "the evidence is posted",
+                () -> !w.ran("review").isEmpty()
+                        && !w.said(w.pull(issue), ":microscope:").isEmpty());
+        a.stop();
+        w.heal();
+
+        fleet.host().poll();
+        fleet.await("it is ready", () -> w.ready(issue) || w.parked(issue));
+
+        assertThat(w.ready(issue)).as("%s", w).isTrue();
+        assertThat(w.ran("review")).hasSize(1);
+    }
+
+    @Test
     void feedbackWhoseFixWasNeverPushedIsAnsweredAgainByTheHostThatTakesOver() {
         var a = fleet.host();
         a.env.put("CLUSTER_RETURN_SECONDS", "0");
