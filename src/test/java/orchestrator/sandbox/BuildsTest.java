@@ -105,8 +105,8 @@ class BuildsTest {
                 """), "project");
 
         assertThat(build(mirror, 1, """
-                python3 -m venv --without-pip .venv
-                python3 -m pip --python .venv/bin/python install -q --disable-pip-version-check --trusted-host mirror.test -i %s answer
+                python3 -m venv .venv
+                .venv/bin/pip install -q --disable-pip-version-check --trusted-host mirror.test -i %s answer
                 .venv/bin/python -m unittest""".formatted(MIRROR))).contains("Ran 1 test", "OK");
     }
 
