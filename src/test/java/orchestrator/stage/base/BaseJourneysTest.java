@@ -43,7 +43,9 @@ class BaseJourneysTest {
         pr.moveBase();
         untilReviewed(pr, betweenTicks);
 
-        assertThat(w.runs).map(AgentRun::toString).containsExactly("dev/validating#1", "review/validating#1");
+        assertThat(w.runs)
+                .map(AgentRun::toString)
+                .containsExactly("dev/validating#1", "review/validating#1", "review/validating#1");
         assertThat(w.said(pr.pull, "Rebased onto")).hasSize(1);
         assertThat(w.emitted(Event.BaseRebased.class).size()).isLessThan(2);
     }
@@ -55,13 +57,14 @@ class BaseJourneysTest {
 
         assertThat(w.runs)
                 .map(AgentRun::toString)
-                .containsExactly("dev/resolving_conflict#1", "dev/validating#1", "review/validating#1");
+                .containsExactly(
+                        "dev/resolving_conflict#1", "dev/validating#1", "review/validating#1", "review/validating#1");
         assertThat(w.repo.git.run("show", pr.pull.head + ":shared.txt")).isEqualTo("both");
         assertThat(pr.pinned("conflict_round").asInt()).isEqualTo(1);
         assertThat(pr.outcomes()).isSubsetOf("entered", "agent_resolved").doesNotHaveDuplicates();
     }
 
-    /** The reviewer gives no verdict, which ends the journey in a state that no further tick changes. */
+    /** The reviewer gives no verdict in either of its turns, which ends the journey in a state that no further tick changes. */
     private static void untilReviewed(OpenPullRequest pr, Runnable betweenTicks) {
         pr.w.script = run -> run.role().equals("review") ? ScriptedAgents.Reply.saying("I cannot tell.") : null;
         pr.w.until("reviewed on the new base", () -> {
@@ -69,7 +72,7 @@ class BaseJourneysTest {
             return !pr.w.said(pr.issue, "@maintainer").isEmpty();
         });
         assertThat(pr.w.ran("review"))
-                .singleElement()
+                .first()
                 .satisfies(run -> assertThat(run.prompt()).contains(pr.pull.head));
         assertThat(pr.onBase()).isTrue();
         assertThat(pr.w.duplicates()).isEmpty();

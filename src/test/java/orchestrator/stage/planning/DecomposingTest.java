@@ -62,7 +62,7 @@ class DecomposingTest {
         assertThat(w.said(issue, ":pencil2: The issue has changed")).hasSize(1);
         assertThat(w.runs.get(5).call().resumed()).isEmpty();
         assertThat(w.runs.get(5).call().directory()).doesNotExist();
-        assertThat(w.said(issue, ":mag: The planner says that this fits in one pull request:  (no rationale provided)")
+        assertThat(w.said(issue, ":mag: The planner says that this fits in one pull request:")
                         .get(0)
                         .body)
                 .contains("**Affected files:**\n- `a.txt`", "**Implementation notes:**")

@@ -40,7 +40,7 @@ class ReviewRoundsTest extends ReviewStory {
                 .allSatisfy(text -> assertThat(text)
                         .contains("Handle the empty list.", "`make test` exited with 2", "ListTest failed")
                         .doesNotContain("VERIFICATION:"));
-        assertThat(w.said(pull(), "**Failed:** 1 of 1").get(0).id).isLessThan(findings.id);
+        assertThat(w.said(pull(), "1 of 1 failed").get(0).id).isLessThan(findings.id);
         assertThat(last("dev").stage()).isEqualTo("fixing");
         assertThat(pinned("developer_report_handoff").path("under").asText()).isEqualTo("workflow:validating");
         assertThat(pinned("pending_fix_reviewer_comment_id").isNull()).isTrue();

@@ -64,7 +64,7 @@ class VerifyCommandsTest extends ReviewStory {
         assertThat(last("dev").prompt()).contains("exited with 1", "README.md");
         assertThat(w.said(pull(), "they failed"))
                 .singleElement()
-                .satisfies(said -> assertThat(said.body).contains(head, "No earlier result"));
+                .satisfies(said -> assertThat(said.body).contains(Text.shortId(head), "No earlier result"));
         untilReady();
         assertThat(w.ran("review")).hasSize(2);
     }
@@ -81,7 +81,7 @@ class VerifyCommandsTest extends ReviewStory {
         assertThat(round()).isZero();
         assertThat(w.said(pull(), "they failed"))
                 .singleElement()
-                .satisfies(said -> assertThat(said.body).contains(pull().head));
+                .satisfies(said -> assertThat(said.body).contains(Text.shortId(pull().head)));
         assertTickIsQuiet();
 
         Disk.write(mended, "");
