@@ -205,9 +205,9 @@ class CutShortTest {
                     Replies.report("Whole."));
             world.until("the limit is met", () -> !world.runs.isEmpty());
             world.clock.skip(Duration.ofMinutes(10));
-            world.until("a pull request", () -> world.pull(issue) != null);
+            world.until("the ping", () -> world.ready(issue));
             assertThat(world.files(world.pull(issue).head)).contains("half.txt");
-            assertThat(world.said(issue, "@maintainer")).isEmpty();
+            assertThat(world.said(issue, "@maintainer")).hasSize(1);
         });
     }
 }

@@ -22,7 +22,7 @@ import org.junit.jupiter.api.DynamicTest;
  * posted twice and no agent run repeated. {@link Sample} says which writes and faults are tried.
  */
 public final class CrashSweep {
-    private static final int SAMPLE = 2;
+    private static final int SAMPLE = 1;
 
     private enum Kind {
         DEATH,

@@ -9,6 +9,7 @@ import java.util.stream.Stream;
 import orchestrator.demo.ScriptedAgents;
 import orchestrator.demo.github.Exchange;
 import orchestrator.demo.github.PersonsGit;
+import orchestrator.text.Text;
 import orchestrator.world.CrashSweep;
 import orchestrator.world.World;
 import org.junit.jupiter.api.DynamicTest;
@@ -31,7 +32,7 @@ class JourneysTest {
             assertThat(s.text("late_exempt_sha")).isEqualTo(s.pull().head).isNotEqualTo(commit);
             assertThat(s.text("late_cycle_id")).isEmpty();
             assertThat(s.text("review_round")).isEqualTo("1");
-            s.saidOnce("@maintainer authorized " + commit);
+            s.saidOnce("@maintainer authorized " + Text.shortId(commit));
         });
     }
 

@@ -3,6 +3,7 @@ package orchestrator.stage.oversized;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Map;
+import orchestrator.demo.Replies;
 import orchestrator.demo.github.Fault;
 import orchestrator.event.LateEvent;
 import orchestrator.world.World;
@@ -146,6 +147,7 @@ class SplitTest {
             story.w.env.put("MAX_RETRIES_PER_DAY", "4");
             story.untilStage("umbrella");
             story.children().forEach(child -> story.w.repo.addLabel(child, "paused", World.MAINTAINER));
+            story.script = run -> run.role().equals("plan") ? Replies.single("One table.") : null;
             story.w.repo.edit(story.issue, story.issue.title, "One small table will do.");
             story.untilStage("validating");
             assertThat(story.snapshots()).hasSize(1);
