@@ -104,7 +104,7 @@ record ReportCheck(View view, Delivery delivery) {
                         : new Developer(view).parkOn(run).then(Slip.of(Reports.NO_REPORT)));
     }
 
-    /** Whether our record of a rewrite is about this head, and nothing but the rewrite is wrong with the report. */
+    /** Whether our record of a rewrite is about this head, and a new report would mend all that is wrong with the last. */
     private boolean rewrittenWithoutReport(String head) {
         var state = ReportState.of(view);
         var branch = Branch.of(view);
@@ -117,7 +117,8 @@ record ReportCheck(View view, Delivery delivery) {
                         // A report that was only vouched for may be the one that stood before the rewrite.
                         .map(report -> report.sha().equals(head)
                                 ? report.mode() != SavedReport.Mode.PUBLISH || !current(report)
-                                : report.sha().equals(ours.previousHead()) || sound(report))
+                                : report.sha().equals(ours.previousHead())
+                                        || new Reports(view).text().isPresent())
                         .orElse(!state.postedOnRecord()))
                 .isPresent();
     }

@@ -5,6 +5,7 @@ import static orchestrator.stage.base.OpenPullRequest.RESOLVE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
+import java.util.Map;
 import orchestrator.demo.Replies;
 import orchestrator.demo.ScriptedAgents;
 import orchestrator.demo.github.Fault;
@@ -490,5 +491,23 @@ class ResolvingConflictTest {
         w.tick();
 
         assertThat(pr.parkReason()).isEqualTo("missing_pr_number");
+    }
+
+    @Test
+    void aConflictThatNeededAnAnswerGoesOnToItsPingWithNoSecondPark() {
+        try (var w = new World()) {
+            w.script = run -> run.is("dev", "implementing", 1)
+                    ? run.behave().after("echo mine > shared.txt && git commit -qam 'feat: mine'")
+                    : run.is("dev", "resolving_conflict", 1) ? ScriptedAgents.Reply.saying("Which side?") : null;
+            var issue = w.deliver();
+            w.repo.commit(w.repo.base, Map.of("shared.txt", "theirs\n"), "feat: theirs");
+            w.until("the question", () -> w.parked(issue));
+            w.reply(issue, "Keep both.");
+
+            w.until("ready again", () -> w.ready(issue));
+
+            assertThat(w.repo.git.run("show", w.pull(issue).head + ":shared.txt"))
+                    .isEqualTo("both");
+        }
     }
 }
