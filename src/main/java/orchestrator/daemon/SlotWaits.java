@@ -3,6 +3,7 @@ package orchestrator.daemon;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -46,10 +47,10 @@ final class SlotWaits {
 
     /** Passes that begin together reach for a slot urgent and then oldest first, whichever of them GitHub answers sooner. */
     boolean take(int issue, Turn.Urgency urgency, BooleanSupplier admitting) {
+        // Only those that have begun by now: a start's rounds go on beginning for minutes.
+        var elders = Set.copyOf(yetToAsk.headSet(issue));
         Threads.await(
-                lock,
-                ELDERS_HEAD_START,
-                () -> !yetToAsk.contains(issue) || (urgentYetToAsk.isEmpty() && yetToAsk.lower(issue) == null));
+                lock, ELDERS_HEAD_START, () -> !yetToAsk.contains(issue) || Collections.disjoint(elders, yetToAsk));
         yetToAsk.remove(issue);
         urgentYetToAsk.remove(issue);
         // A pass that is turned away only because none is admitted goes on as soon as they are.
