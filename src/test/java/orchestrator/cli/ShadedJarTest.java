@@ -75,7 +75,7 @@ class ShadedJarTest {
         assertThat(page)
                 .content(UTF_8)
                 .containsSubsequence("Done", "<details><summary>", "Resolves #1", "<h2>How it was tested</h2>")
-                .doesNotContain("orchestrator-", "&lt;");
+                .doesNotContain("<!--", "orchestrator-state", "&lt;");
         assertThat(demo.exit).as(demo.output).isZero();
         assertThat(demo.output)
                 .containsSubsequence(
@@ -140,7 +140,9 @@ class ShadedJarTest {
     @Test
     void aTokenThatCannotReadChecksIsWarnedOfOnce() throws Exception {
         world.env.put("DECOMPOSE", "off");
-        world.fail(request -> request.path().endsWith("/check-runs"), Fault.of(403, "Resource not accessible"));
+        world.fail(
+                request -> request.path().matches(".*/(check-runs|actions/runs)"),
+                Fault.of(403, "Resource not accessible"));
         var issues = List.of(world.open("One"), world.open("Two"));
         var daemon = start(world.env);
         world.await("both pings", () -> issues.stream().allMatch(world::ready));
@@ -149,7 +151,7 @@ class ShadedJarTest {
         assertThat(finish(daemon).output.lines().filter(line -> line.contains("cannot read checks")))
                 .singleElement()
                 .asString()
-                .contains("WARNING", "acme/widgets", "Checks and Commit statuses");
+                .contains("WARNING", "acme/widgets", "Actions and Commit statuses");
     }
 
     @Test
