@@ -171,7 +171,8 @@ final class Container implements AutoCloseable {
     }
 
     private void reading(Map<String, String> environment, Path home) {
-        new Toolchains(mounts, home).show(environment, job.argv().get(0));
+        new Toolchains(mounts, home, runFolder).show(environment, job.argv().get(0));
+        new Installs(home, new ForeignFolder(place.own().resolve("home"))).redirect(environment);
         listed(Setting.SANDBOX_READ).forEach(mounts::show);
         place.neighbours().forEach(mounts::show);
         mounts.showOurs(Workplace.imagesIn(place.own()));

@@ -1,6 +1,7 @@
 package orchestrator.sandbox;
 
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -32,7 +33,7 @@ final class Toolchains {
 
     /** Variables that name a toolchain, or certificates that it must trust. */
     private static final Pattern NAMES_ONE = Pattern.compile(
-            "(JAVA|RUSTUP|M2|MAVEN|GRADLE|VOLTA|ANDROID)_HOME|(PYENV|RBENV|DOTNET|ANDROID_SDK)_ROOT|GOROOT|(NVM|SDKMAN|ASDF)_DIR"
+            "(JAVA|RUSTUP|M2|MAVEN|GRADLE|VOLTA|ANDROID)_HOME|PYTHONUSERBASE|(PYENV|RBENV|DOTNET|ANDROID_SDK)_ROOT|GOROOT|(NVM|SDKMAN|ASDF)_DIR"
                     + "|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|(REQUESTS|CURL|AWS)_CA_BUNDLE|GIT_SSL_CA(INFO|PATH)|PIP_CERT");
 
     /** Under the home folder: what programs in a folder on PATH look for elsewhere. */
@@ -45,10 +46,12 @@ final class Toolchains {
 
     private final Mounts mounts;
     private final Path home;
+    private final Path runFolder;
     private final Set<Path> seen = new HashSet<>();
 
-    /** The home folder is the user's, by its real path. */
-    Toolchains(Mounts mounts, Path home) {
+    /** The home folder is the user's, by its real path. What is put in the run's folder goes when the run ends. */
+    Toolchains(Mounts mounts, Path home, Path runFolder) {
+        this.runFolder = runFolder;
         this.mounts = mounts;
         this.home = home;
     }
@@ -59,6 +62,12 @@ final class Toolchains {
         environment.forEach((name, value) -> {
             if (NAMES_ONE.matcher(name).matches()) {
                 paths(value).forEach(this::narrow);
+            } else if (name.matches("GEM_(HOME|PATH)")) {
+                // Not the whole folder, which may hold the user's key for publishing gems.
+                paths(value)
+                        .flatMap(gems -> Stream.of("gems", "specifications", "extensions")
+                                .map(gems::resolve))
+                        .forEach(this::narrow);
             }
         });
         paths(environment.getOrDefault("PATH", "")).forEach(this::programs);
@@ -76,6 +85,9 @@ final class Toolchains {
     private void programs(Path folder) {
         narrow(folder).filter(seen::add).filter(Files::isReadable).ifPresent(real -> {
             installation(real);
+            if (real.endsWith("shims")) {
+                copyShims(real);
+            }
             // Links from the distribution's own folders stay within the system's, and there are thousands.
             if (!real.toString().matches("(/usr)?/s?bin")) {
                 Disk.list(real).stream().filter(Files::isSymbolicLink).forEach(this::program);
@@ -107,6 +119,17 @@ final class Toolchains {
                 others.forEach(other -> narrow(home.resolve(other)));
             }
         });
+    }
+
+    /** A version manager writes its shims anew after each install, and fails the install if it can't. */
+    private void copyShims(Path shims) {
+        var copy = runFolder.resolve("shims-" + seen.size());
+        Disk.privateFolder(copy);
+        Disk.list(shims).stream()
+                .filter(shim -> !shim.toFile().isHidden())
+                .forEach(shim -> Disk.unchecked(
+                        () -> Files.copy(shim, copy.resolve(shim.getFileName()), LinkOption.NOFOLLOW_LINKS)));
+        mounts.bind(shims, copy, Mounts.Access.OWN);
     }
 
     /** A project's checkout may have bin and lib too, and is no toolchain. */

@@ -66,12 +66,14 @@ class BuildsTest {
     void npmInstallsAndTestsAndASecondIssueDownloadsNothing() {
         Needs.program("npm");
         var mirror = box.deployment.folder.resolve("mirror");
-        Disk.write(mirror.resolve("package/package.json"), "{\"name\":\"answer\",\"version\":\"1.0.0\"}");
+        Disk.write(
+                mirror.resolve("package/package.json"), "{\"name\":\"answer\",\"version\":\"1.0.0\",\"bin\":\"run\"}");
+        Disk.write(mirror.resolve("package/run"), "#!/bin/sh\necho installed");
         Disk.write(mirror.resolve("package/index.js"), "module.exports = 42");
         var digest = outside(mirror, "tar czf answer.tgz package; sha1sum answer.tgz")
                 .substring(0, 40);
         Disk.write(mirror.resolve("answer"), """
-                {"name":"answer","dist-tags":{"latest":"1.0.0"},"versions":{"1.0.0":{"name":"answer","version":"1.0.0",
+                {"name":"answer","dist-tags":{"latest":"1.0.0"},"versions":{"1.0.0":{"name":"answer","version":"1.0.0","bin":{"answer":"run"},
                 "dist":{"tarball":"%s/answer.tgz","shasum":"%s"}}}}""".formatted(MIRROR, digest));
         box.repo.commit(
                 "main",
@@ -85,6 +87,8 @@ class BuildsTest {
         downloads.set(0);
         assertThat(build(mirror, 2, "npm install && node test.js")).contains("got 42");
         assertThat(downloads).hasValue(0);
+        assertThat(build(mirror, 2, "npm install -g --registry " + MIRROR + " answer && answer"))
+                .endsWith("installed");
     }
 
     @Test
@@ -108,6 +112,15 @@ class BuildsTest {
                 python3 -m venv .venv
                 .venv/bin/pip install -q --disable-pip-version-check --trusted-host mirror.test -i %s answer
                 .venv/bin/python -m unittest""".formatted(MIRROR))).contains("Ran 1 test", "OK");
+
+        // With no virtual environment, beside a package that the user has installed.
+        box.env.merge("PATH", box.home.resolve(".local/bin").toString(), (system, own) -> own + ":" + system);
+        outside(box.home, """
+                packages=$(HOME=$PWD python3 -c 'import site; print(site.getusersitepackages())')
+                mkdir -p .local/bin $packages; touch $packages/theirs.py""");
+        assertThat(build(mirror, 2, """
+                PIP_BREAK_SYSTEM_PACKAGES=1 pip3 install -q --disable-pip-version-check --trusted-host mirror.test -i %s answer
+                python3 -c 'import theirs'; python3 -m unittest""".formatted(MIRROR))).contains("Ran 1 test", "OK");
     }
 
     private String build(Path content, int issue, String commands) {

@@ -78,6 +78,21 @@ class FilesTest {
     }
 
     @Test
+    void aVersionManagerMayWriteItsShimsAndTheUsersStayAsTheyWere() {
+        outside(box.home, """
+                mkdir -p .pyenv/shims .pyenv/libexec; printf '#!/bin/sh\\necho shimmed\\n' > .pyenv/libexec/run
+                chmod +x .pyenv/libexec/run; cp .pyenv/libexec/run .pyenv/shims/one; ln -s ../libexec/run .pyenv/shims/two
+                """);
+        box.env.merge("PATH", box.home.resolve(".pyenv/shims").toString(), (system, own) -> own + ":" + system);
+
+        assertThat(box.sh(1, "one; two; cd ~/.pyenv/shims; mv one three; three"))
+                .isEqualTo("shimmed\nshimmed\nshimmed");
+
+        assertThat(box.sh(1, "ls ~/.pyenv/shims")).isEqualTo("one\ntwo");
+        assertThat(outside(box.home, "ls .pyenv/shims")).isEqualTo("one\ntwo");
+    }
+
+    @Test
     void aHomeIsItsIssuesAndDownloadsAreItsRepositorys() {
         box.deployment.repository("acme/api", "main", Map.of("api.md", "api\n"));
         var elsewhere = Disk.unchecked(() -> Files.createDirectory(folder.resolve("elsewhere")));
