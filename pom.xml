@@ -218,7 +218,8 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.6.1</version>
         <configuration>
-          <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xmx1g</argLine>
+          <!-- The tests start a great many programs, and the default way starts a helper for each. -->
+          <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xmx1g -Djdk.lang.Process.launchMechanism=VFORK</argLine>
           <environmentVariables>
             <LC_ALL>C.UTF-8</LC_ALL>
           </environmentVariables>

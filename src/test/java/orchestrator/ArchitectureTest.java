@@ -126,6 +126,7 @@ class ArchitectureTest {
                 .toList();
 
         assertThat(CLASSES.get(Effect.class).getAllSubclasses())
+                .filteredOn(type -> !type.isInterface())
                 .map(JavaClass::getName)
                 .isNotEmpty()
                 .isSubsetOf(registered);

@@ -111,6 +111,9 @@ public final class Main implements Callable<Integer> {
 
     @Override
     public Integer call() {
+        if (!once && !cleanup) {
+            LightJvm.growSlowly();
+        }
         var wiring = invocation.wiring();
         var configuration = wiring.configuration();
         var logging = new Logging(verbosity, configuration.secrets()::redact).toStandardError();

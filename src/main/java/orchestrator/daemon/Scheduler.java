@@ -37,6 +37,9 @@ final class Scheduler {
     /** Passes that may be reading at once, beside those that run an agent. */
     private static final int READERS = 6;
 
+    /** Fewer for the rounds, which nobody waits for. Each pass under way costs threads and memory. */
+    private static final int READERS_ON_ROUNDS = 2;
+
     private final Target target;
     private final BiFunction<Integer, Turn, Resting> passes;
     private final SlotWaits slots;
@@ -300,7 +303,8 @@ final class Scheduler {
 
     private void pump() {
         while (admitting && !workers.isShutdown()) {
-            var next = queue.next(running.size() < READERS + target.parallelLimit(), plenty.getAsBoolean());
+            int reading = running.size() - target.parallelLimit();
+            var next = queue.next(reading < READERS, reading < READERS_ON_ROUNDS && plenty.getAsBoolean());
             if (next.isEmpty()) {
                 break;
             }

@@ -1,6 +1,6 @@
 package orchestrator.delivery;
 
-import orchestrator.engine.Effect;
+import orchestrator.engine.Bookkeeping;
 import orchestrator.engine.OwnComments;
 import orchestrator.engine.Pass;
 import orchestrator.run.Ledger;
@@ -16,13 +16,7 @@ import orchestrator.state.PinnedState;
  *
  * @param fresh what the new state begins with
  */
-public record ForgetWork(PinnedState.Patch fresh) implements Effect {
-    @Override
-    public boolean landed(Pass pass) {
-        perform(pass);
-        return true;
-    }
-
+public record ForgetWork(PinnedState.Patch fresh) implements Bookkeeping {
     @Override
     public void perform(Pass pass) {
         pass.record(change());

@@ -3,19 +3,13 @@ package orchestrator.engine;
 import orchestrator.config.Setting;
 
 /** Lets the pinned comment stand for the greeting: what people wrote before it is part of the request, not a reply. */
-public record Greet() implements Effect {
+public record Greet() implements Bookkeeping {
     public static Step of(View view) {
         return Step.of(
                 view.setting(Setting.PROGRESS_COMMENTS)
                         ? new PostComment(
                                 view.number(), ":robot: orchestrator picking this up.", PostComment.Purpose.GREETING)
                         : new Greet());
-    }
-
-    @Override
-    public boolean landed(Pass pass) {
-        perform(pass);
-        return true;
     }
 
     @Override

@@ -29,10 +29,15 @@ final class Later<T> {
         return Threads.await(requireNonNull(start().taken));
     }
 
+    /** Spares the reading. */
+    void know(T value) {
+        taken = CompletableFuture.completedFuture(value);
+    }
+
     /** Keeps a reading true to a write of ours, if it has been taken. */
     void update(UnaryOperator<T> change) {
         if (taken != null) {
-            taken = CompletableFuture.completedFuture(change.apply(get()));
+            know(change.apply(get()));
         }
     }
 }

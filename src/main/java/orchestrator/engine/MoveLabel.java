@@ -39,6 +39,9 @@ public record MoveLabel(List<String> from, Label to) implements Effect {
             throw new Overtaken("a person set another label");
         }
         pass.readings().noteLabels(labels);
+        if (!to.ended()) {
+            pass.readings().readAhead(to, Branch.of(pass));
+        }
         removeOld(pass);
     }
 
@@ -48,15 +51,16 @@ public record MoveLabel(List<String> from, Label to) implements Effect {
     }
 
     private void removeOld(Pass pass) {
-        var labels = new ArrayList<>(pass.view().issue().labels());
         boolean moved = from.isEmpty();
         for (var old : from) {
+            var labels = new ArrayList<>(pass.view().issue().labels());
             if (!old.equals(to.wireName()) && labels.remove(old)) {
-                pass.github().removeLabel(pass.number(), old);
+                pass.readings()
+                        .noteLabels(
+                                pass.github().removeLabel(pass.number(), old).orElse(labels));
                 moved = true;
             }
         }
-        pass.readings().noteLabels(labels);
         if (moved) {
             LOG.info("{}: {}", pass, to.wireName());
             pass.emit(new Event.StageEnter());

@@ -104,7 +104,7 @@ public final class Outbox {
         var passedThrough = moves.subList(0, Math.max(0, reached));
         return perform(effects, effect -> {
             if (!passedThrough.contains(effect) && !effect.landed(pass)) {
-                if (!assumptionsHold && !(effect instanceof Pin)) {
+                if (!assumptionsHold) {
                     throw new Effect.Overtaken("a person moved the label, or opened or closed the issue");
                 }
                 effect.performLate(pass);
@@ -127,16 +127,21 @@ public final class Outbox {
         commit.eventsAtOnce.forEach(event -> pass.emit(origin, event));
         var result = Result.QUIET;
         if (!effects.isEmpty()) {
-            // Even where nothing had to be written, an effect that looks again must get a new reading.
-            pass.readings().noteWrite();
-            result = perform(effects, effect -> effect.perform(pass));
+            pass.readings().beforeEffects();
+            var lastWrite = effects.stream()
+                    .filter(effect -> !(effect instanceof Bookkeeping))
+                    .reduce((earlier, later) -> later);
+            result = perform(effects, effect -> {
+                pass.readings().readsNext(lastWrite.equals(Optional.of(effect)));
+                effect.perform(pass);
+            });
         }
         if (result == Result.QUIET || result == Result.LANDED) {
             commit.eventsOnceLanded.forEach(event -> pass.emit(origin, event));
         }
         return result == Result.LANDED
                         && !needsOutbox
-                        && pass.justLooked()
+                        && pass.knowsIssue()
                         && !step.sequel().continues(pass.turn())
                 ? Result.QUIET
                 : result;

@@ -27,7 +27,6 @@ public final class Pass implements HasState {
     private final boolean closedBefore;
     private PinnedState state;
     private Optional<View.FinishedRun> finishedRun = Optional.empty();
-    private boolean lookedAgain;
 
     /** The issue was deleted or transferred. */
     public static final class Gone extends RuntimeException {
@@ -99,7 +98,7 @@ public final class Pass implements HasState {
 
     /** The same, except for the issue itself where one of the effects has only just looked at it. */
     public void rereadAfterEffects() {
-        reread(Optional.of(readings.issue()).filter(known -> justLooked()), Optional.empty());
+        reread(Optional.of(readings.issue()).filter(known -> knowsIssue()), Optional.empty());
     }
 
     /** For effects that must not happen on an issue that was paused, closed or relabelled since the commit. */
@@ -193,12 +192,12 @@ public final class Pass implements HasState {
         return found;
     }
 
-    boolean justLooked() {
-        return lookedAgain && readings.fresh();
+    /** Where a close cancels the work, it must be seen after the last effect too. */
+    boolean knowsIssue() {
+        return readings.knowsIssue() && !features.closeCancels(view());
     }
 
     private void reread(Optional<Issue> knownIssue, Optional<List<Comment>> knownThread) {
-        lookedAgain = false;
         readings.reread(Branch.of(state).pull(), knownIssue, knownThread);
     }
 
@@ -207,8 +206,6 @@ public final class Pass implements HasState {
         if (!readings.readSinceWrite()) {
             var label = view.label();
             reread(Optional.empty(), knownThread);
-            // Where a close cancels the work, it must be seen after the last effect too.
-            lookedAgain = !features.closeCancels(view);
             if (view.paused()) {
                 throw new Superseded("the issue was paused");
             }
@@ -216,6 +213,7 @@ public final class Pass implements HasState {
                 throw new Effect.Overtaken("the issue was closed or relabelled");
             }
         }
+        readings.lookedAtIssue();
         if (features.cancelled(view)) {
             throw new Effect.Overtaken("a close has cancelled the work");
         }

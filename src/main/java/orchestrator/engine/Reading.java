@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import orchestrator.github.Checks;
 import orchestrator.github.Comment;
 import orchestrator.github.GitHubRepository;
 import orchestrator.github.Issue;
@@ -29,13 +30,13 @@ final class Reading {
     final Later<Optional<String>> baseTip;
     private final GitHubRepository github;
     private final Map<Integer, PullParts> pulls = new HashMap<>();
+    private final Map<String, Later<Checks.Reading>> checks = new HashMap<>();
     private final long takenAt = System.nanoTime();
 
-    /** What is known is not read again. */
-    Reading(Project project, int number, Optional<Issue> knownIssue, Optional<List<Comment>> knownThread) {
+    Reading(Project project, int number) {
         github = project.github();
-        issue = new Later<>(() -> knownIssue.or(() -> github.issue(number))).start();
-        thread = new Later<>(() -> knownThread.orElseGet(() -> github.comments(number))).start();
+        issue = new Later<>(() -> github.issue(number));
+        thread = new Later<>(() -> github.comments(number));
         baseTip = new Later<>(() -> github.tip(project.target().baseBranch()));
     }
 
@@ -49,6 +50,11 @@ final class Reading {
                         new Later<>(() -> github.reviews(number))));
     }
 
+    Later<Checks.Reading> checks(String commit) {
+        return checks.computeIfAbsent(
+                commit, key -> new Later<>(() -> github.checks().of(commit)));
+    }
+
     /** Starts what the stage is sure to ask for. */
     void expect(Optional<Label> label, Optional<Integer> pullNumber) {
         if (label.filter(Label::published).isPresent() && pullNumber.isPresent()) {
@@ -56,7 +62,6 @@ final class Reading {
             parts.pull.start();
             parts.thread.start();
             if (label.get() == Label.IN_REVIEW || label.get() == Label.FIXING) {
-
                 parts.reviews.start();
             }
         }

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import orchestrator.github.Checks;
 import orchestrator.github.Comment;
 import orchestrator.github.Issue;
 import orchestrator.github.PullRequest;
@@ -17,16 +18,20 @@ public final class Readings {
     private final Project project;
     private final int number;
     private Reading reading;
+    private Optional<Reading> ahead = Optional.empty();
     private Optional<Comment> pinned;
     private boolean firstReading = true;
     private boolean readSinceWrite;
     private boolean written;
+    private boolean readsNext;
+    private boolean issueKnown;
     private Optional<String> openedWith = Optional.empty();
 
     Readings(Project project, int number) {
         this.project = project;
         this.number = number;
-        reading = new Reading(project, number, Optional.empty(), Optional.empty());
+        reading = new Reading(project, number);
+        reading.issue.start();
         pinned = findPinned();
     }
 
@@ -62,6 +67,10 @@ public final class Readings {
         return reading.pull(pull.number()).reviews().get();
     }
 
+    Checks.Reading checks(String commit) {
+        return reading.checks(commit).get();
+    }
+
     String baseTip() {
         var target = project.target();
         return reading.baseTip
@@ -78,17 +87,59 @@ public final class Readings {
     /** Reads again all but what is known. Throws Superseded when the pinned comment is no longer as we last saw it. */
     void reread(Optional<Integer> pullNumber, Optional<Issue> knownIssue, Optional<List<Comment>> knownThread) {
         var label = Label.of(issue().labels());
-        reading = new Reading(project, number, knownIssue, knownThread);
+        reading = ahead.filter(Reading::fresh).orElseGet(() -> new Reading(project, number));
+        knownIssue.map(Optional::of).ifPresent(reading.issue::know);
+        knownThread.ifPresent(reading.thread::know);
+        reading.issue.start();
+        begin(reading, label, pullNumber);
+        ahead = Optional.empty();
         firstReading = false;
         readSinceWrite = true;
-        reading.expect(label, pullNumber);
-        if (label.filter(stage -> stage != Label.IN_REVIEW && !stage.ended()).isPresent()) {
-            // A pass that is under way nearly always needs the base next, and asking costs no quota.
-            reading.baseTip.start();
-        }
+        issueKnown = false;
         if (knownThread.isEmpty() && !findPinned().map(Comment::body).equals(pinned.map(Comment::body))) {
             throw new Superseded("the pinned comment changed");
         }
+    }
+
+    /**
+     * While the last label of a step comes off, begins the reading that follows the step. The issue itself is left out,
+     * since it would show either label: it was read a moment ago, and the answer to the removal has its labels.
+     */
+    void readAhead(Label label, Branch branch) {
+        if (!readsNext || !fresh()) {
+            return;
+        }
+        var next = new Reading(project, number);
+        begin(next, Optional.of(label), branch.pull());
+        if (label == Label.IN_REVIEW) {
+            // Where a head has no checks, the one before it tells whether any are to come.
+            var earlier =
+                    branch.pushedOver().filter(any -> !project.github().checks().everSeen());
+            Stream.concat(branch.pushed().stream(), earlier.stream())
+                    .forEach(head -> next.checks(head).start());
+        }
+        ahead = Optional.of(next);
+        issueKnown = true;
+    }
+
+    /** Says whether a reading follows the effect that is about to be performed, with no other write between them. */
+    void readsNext(boolean follows) {
+        readsNext = follows;
+    }
+
+    /** Where nothing had to be written, an effect that looks again may rest on the reading that decided on it. */
+    void beforeEffects() {
+        written = true;
+        readSinceWrite &= fresh();
+    }
+
+    void lookedAtIssue() {
+        issueKnown = true;
+    }
+
+    /** Whether the step's effects leave no need to read the issue itself again. */
+    boolean knowsIssue() {
+        return issueKnown && fresh();
     }
 
     /** Whether a write may rest on it. A pass's first reading never may, since it is taken in two rounds. */
@@ -114,6 +165,7 @@ public final class Readings {
     public void noteWrite() {
         written = true;
         readSinceWrite = false;
+        ahead = Optional.empty();
     }
 
     public void noteLabels(List<String> labels) {
@@ -136,16 +188,30 @@ public final class Readings {
     }
 
     void noteComment(int on, Comment comment) {
-        threadOf(on)
-                .update(thread -> thread.stream().anyMatch(old -> old.id() == comment.id())
-                        ? thread
-                        : Stream.concat(thread.stream(), Stream.of(comment)).toList());
+        threadOf(on).update(thread -> {
+            if (thread.stream().anyMatch(old -> old.id() == comment.id())) {
+                return thread;
+            }
+            if (on == number) {
+                reading.issue.update(issue -> issue.map(old -> old.touchedAt(old.updatedAt(), old.comments() + 1)));
+            }
+            return Stream.concat(thread.stream(), Stream.of(comment)).toList();
+        });
         noteWrite();
     }
 
     void notePinned(Comment written) {
         pinned = Optional.of(written);
         noteWrite();
+    }
+
+    private static void begin(Reading next, Optional<Label> label, Optional<Integer> pullNumber) {
+        next.thread.start();
+        next.expect(label, pullNumber);
+        if (label.filter(stage -> stage != Label.IN_REVIEW && !stage.ended()).isPresent()) {
+            // A pass that is under way nearly always needs the base next, and asking costs no quota.
+            next.baseTip.start();
+        }
     }
 
     private Later<List<Comment>> threadOf(int on) {

@@ -9,6 +9,7 @@ import orchestrator.config.Backend;
 import orchestrator.config.Configuration;
 import orchestrator.config.Setting;
 import orchestrator.config.Target;
+import orchestrator.github.Checks;
 import orchestrator.github.Comment;
 import orchestrator.github.GitHubReader;
 import orchestrator.github.Issue;
@@ -179,6 +180,10 @@ public final class View implements HasState {
 
     public List<Review> reviews() {
         return pass.readings().reviews(pull());
+    }
+
+    public Checks.Reading checks(String commit) {
+        return pass.readings().checks(commit);
     }
 
     /** The tip of the base branch as GitHub names it. The clone may not have it yet. */

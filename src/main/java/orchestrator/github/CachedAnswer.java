@@ -13,12 +13,14 @@ import java.net.http.HttpResponse;
 import java.time.Instant;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 import orchestrator.text.Digest;
 import orchestrator.text.Disk;
+import org.jspecify.annotations.Nullable;
 
 /** An answer that GitHub can confirm by its ETag, compressed. */
 final class CachedAnswer {
@@ -30,6 +32,10 @@ final class CachedAnswer {
 
     private final String date;
     private final byte[] packed;
+    private volatile @Nullable Signed lastSigned;
+
+    /** The ETag under one token, which is slow to work out. */
+    private record Signed(List<String> authorization, String etag) {}
 
     private CachedAnswer(String etag, String link, boolean derived, String date, byte[] packed) {
         this.etag = etag;
@@ -75,7 +81,16 @@ final class CachedAnswer {
 
     /** An App has a new token every hour and at every start, and github.com's ETags change with the token. */
     String etagFor(HttpHeaders request) {
-        return derived ? etag.replaceFirst("\\p{XDigit}{64}", digest(request, body())) : etag;
+        if (!derived) {
+            return etag;
+        }
+        var signed = lastSigned;
+        var authorization = request.allValues("Authorization");
+        if (signed == null || !signed.authorization.equals(authorization)) {
+            signed = new Signed(authorization, etag.replaceFirst("\\p{XDigit}{64}", digest(request, body())));
+            lastSigned = signed;
+        }
+        return signed.etag;
     }
 
     Optional<String> link() {

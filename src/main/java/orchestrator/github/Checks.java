@@ -42,6 +42,7 @@ public final class Checks {
     private final Permission actions;
     private final FailedRuns failedRuns;
     private volatile boolean usesActions;
+    private volatile boolean everSeen;
 
     Checks(Rest rest) {
         this.rest = rest;
@@ -61,11 +62,17 @@ public final class Checks {
                         rows -> runs.map(known -> byWorkflow(rows, known)).orElseGet(() -> bySuite(commit, rows)))
                 .or(() -> runs.flatMap(known -> actions.read(() -> jobs(known))));
         var latestStatuses = latest(posted.orElse(List.of()), status -> Json.text(status, "context"));
-        return new Reading(
-                Stream.concat(found.orElse(List.of()).stream(), latestStatuses.map(Check::ofStatus))
-                        .toList(),
-                found.isPresent() && posted.isPresent(),
-                reported.isPresent());
+        var all = Stream.concat(found.orElse(List.of()).stream(), latestStatuses.map(Check::ofStatus))
+                .toList();
+        if (!all.isEmpty()) {
+            everSeen = true;
+        }
+        return new Reading(all, found.isPresent() && posted.isPresent(), reported.isPresent());
+    }
+
+    /** Whether any commit that was asked about since the start had a check. */
+    public boolean everSeen() {
+        return everSeen;
     }
 
     /** The commits on which a workflow run has failed since the last asking. */

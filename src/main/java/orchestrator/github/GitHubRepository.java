@@ -255,11 +255,13 @@ public final class GitHubRepository implements GitHubReader {
         return labelOrders.afterAdding(number, label, ownWrites.addedOrRemoved(number, label, Issue.labelNames(worn)));
     }
 
-    /** Already gone is success. */
-    public void removeLabel(int number, String label) {
-        Rest.unlessGone(() -> rest.write("DELETE", "/issues/" + number + "/labels/" + Rest.escape(label), Map.of()))
-                .ifPresent(worn -> ownWrites.addedOrRemoved(number, label, Issue.labelNames(worn)));
+    /** The labels that the issue now wears. Empty when that one was gone already, which is success too. */
+    public Optional<List<String>> removeLabel(int number, String label) {
+        var worn = Rest.unlessGone(
+                        () -> rest.write("DELETE", "/issues/" + number + "/labels/" + Rest.escape(label), Map.of()))
+                .map(answer -> ownWrites.addedOrRemoved(number, label, Issue.labelNames(answer)));
         labelOrders.removed(number, label);
+        return worn.map(names -> labelOrders.afterWriting(number, names));
     }
 
     /** The labels that our account has put on the issue, oldest first. */

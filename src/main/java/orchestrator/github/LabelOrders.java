@@ -94,6 +94,11 @@ public final class LabelOrders {
         var known = new HashSet<>(obeyed.getOrDefault(number, Set.of()));
         known.add(ours);
         obeyed.put(number, known);
+        return afterWriting(number, worn);
+    }
+
+    /** The same for those in the answer to any write of ours. */
+    List<String> afterWriting(int number, List<String> worn) {
         return vetted(number, worn, () -> new Change("", true, new Author("", false), Instant.EPOCH));
     }
 

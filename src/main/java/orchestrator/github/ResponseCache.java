@@ -12,14 +12,14 @@ import java.util.Optional;
  * least used go first.
  */
 final class ResponseCache {
-    private static final long MAX_IN_MEMORY = 8 << 20;
+    private static final long MAX_IN_MEMORY = 2 << 20;
     private static final long MAX_ON_DISK = 256 << 20;
-    private static final int ENTRY_OVERHEAD = 400;
+    private static final int ENTRY_OVERHEAD = 600;
 
-    private final Cache<URI, CachedAnswer> memory = Caffeine.newBuilder()
+    private final Cache<String, CachedAnswer> memory = Caffeine.newBuilder()
             .executor(Runnable::run)
             .maximumWeight(MAX_IN_MEMORY)
-            .<URI, CachedAnswer>weigher((uri, answer) -> answer.packed().length + ENTRY_OVERHEAD)
+            .<String, CachedAnswer>weigher((uri, answer) -> answer.packed().length + ENTRY_OVERHEAD)
             .build();
     private volatile Optional<AnswerFiles> files = Optional.empty();
 
@@ -28,8 +28,8 @@ final class ResponseCache {
     }
 
     Optional<CachedAnswer> get(URI uri) {
-        return Optional.ofNullable(
-                memory.get(uri, missing -> files.flatMap(disk -> disk.read(uri)).orElse(null)));
+        return Optional.ofNullable(memory.get(
+                uri.toString(), missing -> files.flatMap(disk -> disk.read(uri)).orElse(null)));
     }
 
     void put(URI uri, HttpResponse<byte[]> response) {
@@ -37,7 +37,7 @@ final class ResponseCache {
                 .firstValue("ETag")
                 .map(etag -> CachedAnswer.of(etag, response))
                 .ifPresent(answer -> {
-                    memory.put(uri, answer);
+                    memory.put(uri.toString(), answer);
                     files.ifPresent(disk -> disk.write(uri, answer));
                 });
     }

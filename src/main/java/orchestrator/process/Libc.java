@@ -4,7 +4,7 @@ import com.sun.jna.Library;
 import com.sun.jna.Native;
 import com.sun.jna.StringArray;
 
-/** The system calls that Java lacks: signalling a process group, flock(2) and execv(3). */
+/** The system calls that Java lacks: signalling a process group, flock(2), mallopt(3) and execv(3). */
 interface Libc extends Library {
     Libc C = Native.load("c", Libc.class);
 
@@ -18,6 +18,8 @@ interface Libc extends Library {
     int flock(int descriptor, int operation);
 
     int close(int descriptor);
+
+    int mallopt(int parameter, int value);
 
     int execv(String program, StringArray arguments);
 }

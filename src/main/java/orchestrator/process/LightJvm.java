@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.sun.jna.StringArray;
+import com.sun.management.HotSpotDiagnosticMXBean;
+import com.sun.management.VMOption;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.charset.StandardCharsets;
@@ -15,6 +17,9 @@ import orchestrator.text.Disk;
 
 /** A JVM's options cannot change once it runs, and its defaults suit a server. So a bare one starts over with ours. */
 public final class LightJvm {
+    /** M_ARENA_MAX. */
+    private static final int MOST_POOLS = -8;
+
     private LightJvm() {}
 
     public static List<String> options() {
@@ -55,6 +60,22 @@ public final class LightJvm {
             }
         } catch (IOException | LinkageError notLinux) {
             // It runs as it is, only larger.
+        }
+    }
+
+    /**
+     * What can still be set once the JVM runs, however it was started. Its heap would grow long before it is full, and
+     * each of our many idle threads would keep a pool of the C library's memory.
+     */
+    public static void growSlowly() {
+        var flags = ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class);
+        if (flags.getVMOption("MinHeapFreeRatio").getOrigin() == VMOption.Origin.DEFAULT) {
+            flags.setVMOption("MinHeapFreeRatio", "20");
+        }
+        try {
+            Libc.C.mallopt(MOST_POOLS, 2);
+        } catch (UnsatisfiedLinkError notGlibc) {
+            // Other C libraries have no such pools.
         }
     }
 

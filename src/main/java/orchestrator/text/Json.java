@@ -2,7 +2,9 @@ package orchestrator.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.util.JsonRecyclerPools;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.MapperFeature;
@@ -23,7 +25,12 @@ import java.util.stream.Stream;
 
 /** The one mapper: snake_case members, lower-case enums, and no guessing between types. */
 public final class Json {
-    public static final ObjectMapper MAPPER = JsonMapper.builder()
+    /** By default each thread would keep buffers of its own, and most of ours only wait. */
+    private static final JsonFactory FEW_BUFFERS = JsonFactory.builder()
+            .recyclerPool(JsonRecyclerPools.newBoundedPool(4))
+            .build();
+
+    public static final ObjectMapper MAPPER = JsonMapper.builder(FEW_BUFFERS)
             .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
             .addModule(new JavaTimeModule())
             .disable(SerializationFeature.WRITE_DATES_AS_TIMESTAMPS, SerializationFeature.FAIL_ON_EMPTY_BEANS)

@@ -49,6 +49,22 @@ class StraightRoadTest {
     }
 
     @Test
+    void aPauseThatComesWhileTheOldLabelIsRemovedCostsNoRun() {
+        try (var w = new World()) {
+            var issue = w.open("Add the widget");
+            w.before(
+                    request ->
+                            request.method().equals("DELETE") && request.path().endsWith("ready"),
+                    () -> w.repo.addLabel(issue, "paused", World.MAINTAINER));
+
+            w.tick(3);
+
+            assertThat(issue.labels).containsExactlyInAnyOrder("workflow:implementing", "paused");
+            assertThat(w.ran("dev")).isEmpty();
+        }
+    }
+
+    @Test
     void aPollingDaemonTakesEachStepAtOnceAndSeesTheMerge() throws InterruptedException {
         try (var w = new World()) {
             w.env.putAll(Map.of("WATCH_INTERVAL", "1", "POLL_INTERVAL", "3600"));

@@ -49,7 +49,7 @@ record CheckGate(View view) {
                         earlier.map(PingState.CheckWatch::rounds).orElse(0)));
         boolean pinged = ping.standsFor(head);
         boolean mayAppear = !pinged && within(watch, TIME_TO_APPEAR);
-        var all = view.github().checks().of(head);
+        var all = view.checks(head);
         var reading = all.without(view.setting(Setting.IGNORED_CHECKS));
         if (!reading.complete() && view.github().firstWarningOf("checks")) {
             LOG.warn(
@@ -188,7 +188,7 @@ record CheckGate(View view) {
     }
 
     private Checks.Reading read(String commit) {
-        return view.github().checks().of(commit).without(view.setting(Setting.IGNORED_CHECKS));
+        return view.checks(commit).without(view.setting(Setting.IGNORED_CHECKS));
     }
 
     private String listed(List<Check> checks) {
