@@ -4,7 +4,7 @@
 
   <groupId>orchestrator</groupId>
   <artifactId>orchestrator</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <name>orchestrator</name>
   <description>Takes GitHub issues to reviewed pull requests with coding agents.</description>
 

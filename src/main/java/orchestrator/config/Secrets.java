@@ -27,9 +27,9 @@ public final class Secrets {
             "(?i)(.*_)?(TOKEN|KEY|SECRET|PASSWORD|PAT|CREDENTIAL)|.*_(TOKEN|SECRET|PASSWORD)_.*|SECRET_KEY_.*|PGPASSWORD");
     private static final Pattern URL_LOGIN = Pattern.compile("(\\w+)://([^\\s:/]*):([^\\s/]+)@");
     private static final Pattern PROXY = Pattern.compile("(?i)(https?|all)_proxy");
-    private static final Pattern LEADS_TO_ONE = Pattern.compile("(?i)(.*_)?(TOKEN_FILE|CREDENTIALS|CREDENTIALS_FILE)"
-            + "|.*_(KEY|SECRET|PASSWORD|CREDENTIAL)_FILE"
-            + "|SSH_AUTH_SOCK|SSH_ASKPASS|GIT_ASKPASS|GIT_SSH_COMMAND|(ANALYTICS|CLUSTER)_DB_URL");
+    private static final Pattern LEADS_TO_ONE =
+            Pattern.compile("(?i)(.*_)?(CREDENTIALS|(TOKEN|KEY|SECRET|PASSWORD|PAT|CREDENTIALS?)_FILE)"
+                    + "|SSH_AUTH_SOCK|SSH_ASKPASS|GIT_ASKPASS|GIT_SSH_COMMAND|(ANALYTICS|CLUSTER)_DB_URL");
     private static final Set<String> PROVIDER_KEYS = Set.of(
             "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN", "OPENAI_API_KEY", "CODEX_API_KEY");
 

@@ -32,7 +32,7 @@ final class LiveIssue {
     final Set<Predicate<Issue>> wanted = new HashSet<>();
 
     private final Duration tick;
-    private Resting resting = Resting.leftAlone(Optional.empty());
+    private Resting resting = new Resting(Optional.empty(), Set.of(), Optional.empty(), false);
     private Optional<Issue> listed = Optional.empty();
     private Instant lastPass = Instant.EPOCH;
     private Instant retryAt = Instant.EPOCH;
@@ -164,14 +164,15 @@ final class LiveIssue {
 
     private boolean hasNews() {
         return (sawClosed() && matches(Issue::open))
-                || listed.filter(row -> !resting.knows(row)).isPresent();
+                || listed.filter(row -> !matches(
+                                seen -> seen.equals(row) || seen.updatedAt().isAfter(row.updatedAt())))
+                        .isPresent();
     }
 
     /** GitHub's servers lag behind each other, so "gone", or a reading older than the list's row, is read again. */
     private Optional<Instant> doubt(Instant now) {
-        boolean sound =
-                matches(seen -> listed.filter(row -> row.updatedAt().isAfter(seen.updatedAt()) && !resting.knows(row))
-                        .isEmpty());
+        boolean sound = matches(seen ->
+                listed.filter(row -> row.updatedAt().isAfter(seen.updatedAt())).isEmpty());
         doubts = sound ? 0 : doubts + 1;
         return sound || doubts > MAX_DOUBTS ? Optional.empty() : Optional.of(now.plusMillis(125L << (3 * doubts - 1)));
     }

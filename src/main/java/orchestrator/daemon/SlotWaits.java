@@ -18,12 +18,17 @@ import orchestrator.process.Threads;
 final class SlotWaits {
     private static final Duration ELDERS_HEAD_START = Duration.ofSeconds(2);
 
+    /** Ending a pass between two runs costs a write and a new reading, so it first waits this long for its slot. */
+    private static final Duration BETWEEN_RUNS = Duration.ofSeconds(2);
+
     private final Slots.Share slots;
     private final Object lock;
     private final IntConsumer wake;
     private final TreeSet<Integer> yetToAsk = new TreeSet<>();
     private final Set<Integer> urgentYetToAsk = new HashSet<>();
     private final Set<Integer> waiting = new HashSet<>();
+
+    private final Set<Integer> hadSlot = new HashSet<>();
 
     /** For each running pass: whether, if it ends for want of a slot, it may go on at once. */
     private final Map<Integer, Boolean> ready = new HashMap<>();
@@ -55,7 +60,15 @@ final class SlotWaits {
         urgentYetToAsk.remove(issue);
         // A pass that is turned away only because none is admitted goes on as soon as they are.
         ready.put(issue, !admitting.getAsBoolean());
-        return admitting.getAsBoolean() && slots.take(issue, urgency, () -> setAside(issue));
+        BooleanSupplier taken = () -> admitting.getAsBoolean() && slots.take(issue, urgency, () -> setAside(issue));
+        boolean got = taken.getAsBoolean()
+                || (hadSlot.contains(issue)
+                        && Threads.await(lock, BETWEEN_RUNS, () -> ready.getOrDefault(issue, false))
+                        && taken.getAsBoolean());
+        if (got) {
+            hadSlot.add(issue);
+        }
+        return got;
     }
 
     /** This may wake another repository's issue, so no lock may be held. */
@@ -76,6 +89,7 @@ final class SlotWaits {
     boolean ended(int issue, boolean wantsSlot) {
         yetToAsk.remove(issue);
         urgentYetToAsk.remove(issue);
+        hadSlot.remove(issue);
         if (wantsSlot) {
             waiting.add(issue);
         }
@@ -96,6 +110,7 @@ final class SlotWaits {
             if (ready.replace(issue, true) == null && waiting.contains(issue)) {
                 wake.accept(issue);
             }
+            lock.notifyAll();
         }
     }
 }

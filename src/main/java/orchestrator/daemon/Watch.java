@@ -292,7 +292,7 @@ final class Watch {
         if (!row.open()) {
             return row.comments() > 0 && Label.leaving(row.labels()).stream().anyMatch(Watch::isSwept);
         }
-        return LabelLook.held(row.labels())
+        return LabelLook.paused(row.labels())
                 ? row.comments() > 0 && Label.of(row.labels()).isPresent()
                 : row.comments() > 0 || !scope.needsCommand(row);
     }

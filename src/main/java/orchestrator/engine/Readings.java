@@ -188,15 +188,10 @@ public final class Readings {
     }
 
     void noteComment(int on, Comment comment) {
-        threadOf(on).update(thread -> {
-            if (thread.stream().anyMatch(old -> old.id() == comment.id())) {
-                return thread;
-            }
-            if (on == number) {
-                reading.issue.update(issue -> issue.map(old -> old.touchedAt(old.updatedAt(), old.comments() + 1)));
-            }
-            return Stream.concat(thread.stream(), Stream.of(comment)).toList();
-        });
+        threadOf(on)
+                .update(thread -> thread.stream().anyMatch(old -> old.id() == comment.id())
+                        ? thread
+                        : Stream.concat(thread.stream(), Stream.of(comment)).toList());
         noteWrite();
     }
 

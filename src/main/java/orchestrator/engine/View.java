@@ -139,7 +139,7 @@ public final class View implements HasState {
 
     /** Whether a person has put on `paused` or `backlog`. */
     public boolean paused() {
-        return LabelLook.held(issue().labels());
+        return LabelLook.paused(issue().labels());
     }
 
     /** The comments on the issue or on a pull request, oldest first. */

@@ -164,7 +164,7 @@ public final class GitHubApp {
             return Connector.reading(request);
         } catch (Refused | Unauthorized e) {
             throw new Unavailable(
-                    "GitHub does not let App %s sign in: %s. Check GITHUB_APP_ID,  the key in %s, and that the App is not suspended"
+                    "GitHub does not let App %s sign in: %s. Check GITHUB_APP_ID, the key in %s, and that the App is not suspended"
                             .formatted(key.id(), e.getMessage(), key.file()),
                     e);
         }

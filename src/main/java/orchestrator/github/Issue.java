@@ -63,11 +63,6 @@ public record Issue(
                 updatedAt);
     }
 
-    public Issue touchedAt(Instant time, int commentsThen) {
-        return new Issue(
-                id, number, title, body, author, open, labels, pullRequest, commentsThen, blockers, createdAt, time);
-    }
-
     public Issue withLabels(List<String> now) {
         return new Issue(
                 id, number, title, body, author, open, now, pullRequest, comments, blockers, createdAt, updatedAt);

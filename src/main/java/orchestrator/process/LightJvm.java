@@ -70,7 +70,7 @@ public final class LightJvm {
     public static void growSlowly() {
         var flags = ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class);
         if (flags.getVMOption("MinHeapFreeRatio").getOrigin() == VMOption.Origin.DEFAULT) {
-            flags.setVMOption("MinHeapFreeRatio", "20");
+            flags.setVMOption("MinHeapFreeRatio", "10");
         }
         try {
             Libc.C.mallopt(MOST_POOLS, 2);

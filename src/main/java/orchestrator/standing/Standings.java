@@ -93,7 +93,7 @@ public final class Standings {
             Instant touchedAt) {
         var state = pinned.orElse(PinnedState.BLANK);
         boolean live = issue.open() && label.filter(stage -> !stage.ended()).isPresent();
-        boolean paused = LabelLook.held(issue.labels());
+        boolean paused = LabelLook.paused(issue.labels());
         Wait waiting;
         if (!live) {
             waiting = Wait.NONE;

@@ -27,7 +27,7 @@ public record LabelLook(String name, String legacyName, String colour, String de
     }
 
     /** Whether a person has told the daemon to leave the issue alone. */
-    public static boolean held(List<String> labels) {
+    public static boolean paused(List<String> labels) {
         return BACKLOG.among(labels) || PAUSED.among(labels);
     }
 

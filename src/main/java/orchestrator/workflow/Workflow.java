@@ -1,8 +1,8 @@
 package orchestrator.workflow;
 
-import java.time.Instant;
 import java.util.HashSet;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import orchestrator.conversation.Parks;
 import orchestrator.conversation.ShowSeen;
@@ -20,7 +20,6 @@ import orchestrator.engine.Superseded;
 import orchestrator.engine.Turn;
 import orchestrator.engine.View;
 import orchestrator.event.Event;
-import orchestrator.github.Comment;
 import orchestrator.legacy.OldKeys;
 import orchestrator.process.Unavailable;
 import orchestrator.review.ReviewState;
@@ -68,7 +67,7 @@ public final class Workflow {
                 return steps(new Pass(project, number, turn, AllFeatures.INSTANCE), intake);
             } catch (Pass.Gone e) {
                 project.claims().peers().own(number, false);
-                return Resting.leftAlone(Optional.empty());
+                return new Resting(Optional.empty(), Set.of(), Optional.empty(), false);
             } catch (Superseded e) {
                 if (restarts == MAX_RESTARTS) {
                     throw new Unavailable(String.valueOf(e.getMessage()), e);
@@ -126,7 +125,7 @@ public final class Workflow {
             }
             if (!view.hasPinnedComment() && !intake.askedFor(view.issue(), view.thread(pass.number()))) {
                 LOG.info("{}: left alone, since no trusted person has asked for it", pass);
-                return Resting.leftAlone(Optional.of(view.issue()));
+                return new Resting(Optional.of(view.issue()), Set.of(), Optional.empty(), false);
             }
             outbox.performAlone(new ShowSeen());
             var label = view.label();
@@ -243,7 +242,6 @@ public final class Workflow {
         GateState.of(view).publication().ifPresent(over -> watching.add(over.publishedPrNumber()));
         return new Resting(
                 Optional.of(view.issue()),
-                pass.readings().pinned().map(Comment::updatedAt).orElse(Instant.EPOCH),
                 watching,
                 sequel.wakeAt(),
                 sequel.retry() || new Parks(view).lift() == Park.Lift.RETRY);

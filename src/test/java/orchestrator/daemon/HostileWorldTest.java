@@ -163,6 +163,8 @@ class HostileWorldTest {
                 "DB_PASSWORD",
                 "AWS_SHARED_CREDENTIALS_FILE",
                 "TLS_KEY_FILE",
+                "PASSWORD_FILE",
+                "DEVOPS_PAT_FILE",
                 "SSH_AUTH_SOCK",
                 "GIT_ASKPASS");
         var kept = List.of("ANTHROPIC_API_KEY", "OPENAI_API_KEY", "CONDA_PREFIX", "KEYBOARD", "MONKEY");

@@ -73,29 +73,13 @@ class SchedulerTest {
     }
 
     @Test
-    void aRowThatOnlyOurLastWriteHasTouchedEarnsNoPass() {
-        schedule(
-                false,
-                (number, turn) -> new Resting(
-                        Optional.of(row(1, true, 0)), THEN.plusSeconds(2), Set.of(), Optional.empty(), false));
-        scheduler.listed(row(1, true, 0), PassQueue.Lane.BACKLOG);
-        awaitIdle();
-
-        scheduler.listed(row(1, true, 2), PassQueue.Lane.NEWS);
-        awaitIdle();
-        assertThat(passes).hasSize(1);
-
-        scheduler.listed(row(1, true, 2).withLabels(List.of("in_review", "paused")), PassQueue.Lane.NEWS);
-        awaitIdle();
-        assertThat(passes).as("after a person's change in the same second").hasSizeGreaterThan(1);
-    }
-
-    @Test
     void aReadingThatLagsBehindTheListIsTakenAgain() {
         var caughtUp = new CountDownLatch(2);
         schedule(false, (number, turn) -> {
             if (Collections.frequency(passes, number) == 1) {
-                return number == 1 ? resting(row(1, true, 0)) : Resting.leftAlone(Optional.empty());
+                return number == 1
+                        ? resting(row(1, true, 0))
+                        : new Resting(Optional.empty(), Set.of(), Optional.empty(), false);
             }
             caughtUp.countDown();
             return resting(row(number, true, 5));
@@ -314,6 +298,6 @@ class SchedulerTest {
     }
 
     private static Resting resting(Issue seen, Integer... watching) {
-        return new Resting(Optional.of(seen), Instant.EPOCH, Set.of(watching), Optional.empty(), false);
+        return new Resting(Optional.of(seen), Set.of(watching), Optional.empty(), false);
     }
 }

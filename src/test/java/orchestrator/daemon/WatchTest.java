@@ -353,7 +353,7 @@ class WatchTest {
                 slotFreed.join();
             }
         }
-        return new Resting(Optional.of(issue), Instant.EPOCH, watching, Optional.empty(), false);
+        return new Resting(Optional.of(issue), watching, Optional.empty(), false);
     }
 
     private List<Object> truth(LocalIssue issue) {

@@ -62,7 +62,7 @@ public record Forecast(List<Issue> pickedUp, List<Issue> underWay, int leftAlone
         if (PinnedComment.find(github, thread).isPresent()) {
             return new Judged(issue, label.isPresent() ? Fate.UNDER_WAY : Fate.LEFT_ALONE);
         }
-        boolean starts = !LabelLook.held(issue.labels()) && scope.askedFor(issue, thread);
+        boolean starts = !LabelLook.paused(issue.labels()) && scope.askedFor(issue, thread);
         return new Judged(issue, starts ? Fate.PICKED_UP : Fate.LEFT_ALONE);
     }
 

@@ -26,7 +26,7 @@ record MergeOrder(View view) {
     }
 
     private boolean ready(Issue older) {
-        if (older.pullRequest() || LabelLook.held(older.labels())) {
+        if (older.pullRequest() || LabelLook.paused(older.labels())) {
             return false;
         }
         var other = view.other(older.number());

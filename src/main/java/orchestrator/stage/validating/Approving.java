@@ -86,7 +86,7 @@ record Approving(View view) {
     private Step record(Verdict.Claim claim, Evidence evidence) {
         var subject = evidence.subject();
         var conversation = new Conversation(view);
-        var text = ":white_check_mark: %s review approved. Head %s, on the evidence of artifact %d."
+        var text = ":white_check_mark: %s review approved. Head %s, on the checks that are posted above (number %d)."
                 .formatted(Seat.REVIEWER.spec(view).backend(), subject.sha(), claim.revision());
         return new Developer(view)
                 .parkIfUntidy(Park.VERIFY_DIRTY)
