@@ -66,6 +66,11 @@ final class Team {
                     .as("why #%d waits in\n%s", issue.number, world)
                     .contains(world.parkReason(issue));
             world.reply(issue, replyTo(issue));
+        } else if (pull.isPresent()
+                && world.stage(issue).equals("in_review")
+                && !world.state(issue).has("docs_checked_sha")) {
+            // No agent has been through this pull request, so only a person's approval makes it ready.
+            world.repo.review(pull.get(), World.MAINTAINER, "APPROVED", "");
         }
     }
 
