@@ -85,7 +85,10 @@ final class Team {
 
     private ScriptedAgents.Reply answer(AgentRun run) {
         var paid = PaidRun.of(world, run);
-        runs.add(paid);
+        // A saved run may have ended on a slip, and the turn that mends it is part of that run.
+        if (!run.isSecondTurn()) {
+            runs.add(paid);
+        }
         if (run.role().equals("plan") && run.prompt().contains("orchestrator-late-manifest")) {
             expectedParks.add(TOO_LARGE);
             return Replies.manifest(

@@ -11,6 +11,12 @@ import orchestrator.text.Digest;
  * @param nth its place among the issue's runs of this role in this stage, from 1
  */
 public record AgentRun(ScriptedAgents.Call call, String role, int issue, String stage, int nth) {
+    static final String AFTER_A_SLIP = "could not use your last turn";
+
+    public boolean isSecondTurn() {
+        return prompt().contains(AFTER_A_SLIP);
+    }
+
     public String prompt() {
         return call.prompt();
     }

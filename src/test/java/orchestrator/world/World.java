@@ -376,7 +376,7 @@ public final class World implements AutoCloseable {
 
     private ScriptedAgents.Reply answer(ScriptedAgents.Call call) {
         int number = Integer.parseInt(call.directory().toString().replaceFirst(".*-", ""));
-        if (slipsAreRepeated && call.prompt().contains("could not use your last turn")) {
+        if (slipsAreRepeated && call.prompt().contains(AgentRun.AFTER_A_SLIP)) {
             return lastReplies.get(number).after("true");
         }
         var role = call.option("--model", "-m").orElse("");
