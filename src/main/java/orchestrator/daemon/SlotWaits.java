@@ -54,8 +54,12 @@ final class SlotWaits {
     boolean take(int issue, Turn.Urgency urgency, BooleanSupplier admitting) {
         // Only those that have begun by now: a start's rounds go on beginning for minutes.
         var elders = Set.copyOf(yetToAsk.headSet(issue));
+        var urgent = Set.copyOf(urgentYetToAsk);
         Threads.await(
-                lock, ELDERS_HEAD_START, () -> !yetToAsk.contains(issue) || Collections.disjoint(elders, yetToAsk));
+                lock,
+                ELDERS_HEAD_START,
+                () -> !yetToAsk.contains(issue)
+                        || (Collections.disjoint(urgent, urgentYetToAsk) && Collections.disjoint(elders, yetToAsk)));
         yetToAsk.remove(issue);
         urgentYetToAsk.remove(issue);
         // A pass that is turned away only because none is admitted goes on as soon as they are.

@@ -254,6 +254,26 @@ class SchedulerTest {
     }
 
     @Test
+    void anOlderIssueLeavesTheSlotToAnUrgentOneThatIsStillReading() {
+        var lock = new Object();
+        var waits = new SlotWaits(slots.share(1), lock, passes::add);
+        synchronized (lock) {
+            waits.begun(1, false);
+            waits.begun(2, true);
+            // It gets the lock only if the older one waits.
+            new Thread(() -> {
+                        synchronized (lock) {
+                            waits.take(2, Turn.Urgency.URGENT, () -> true);
+                            lock.notifyAll();
+                        }
+                    })
+                    .start();
+
+            assertThat(waits.take(1, Turn.Urgency.ORDINARY, () -> true)).isFalse();
+        }
+    }
+
+    @Test
     void aRepositoryAtItsOwnCapLeavesTheOtherSlotsToOthers() {
         var three = new Slots(3);
         var narrow = three.share(1);
