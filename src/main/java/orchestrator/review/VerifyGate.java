@@ -17,6 +17,10 @@ import orchestrator.text.Text;
  * A failure goes to the developer, and to people once the developer can do no more.
  */
 public record VerifyGate(View view) {
+    /** For failed checks too, which have the same limit. */
+    public static final String NO_TRIES_LEFT =
+            "The developer has no tries left to fix that (the setting `MAX_CHECK_FIX_ROUNDS` gives their number).";
+
     /**
      * The step that the head still needs, if any.
      *
@@ -82,11 +86,7 @@ public record VerifyGate(View view) {
             return shown.then(park(head, failure, "The developer has seen this failure and changed nothing."));
         }
         if (state.rounds() >= view.setting(Setting.MAX_CHECK_FIX_ROUNDS)) {
-            return shown.then(
-                    park(
-                            head,
-                            failure,
-                            "The developer has no tries left to fix that (the setting `MAX_CHECK_FIX_ROUNDS` gives their number)."));
+            return shown.then(park(head, failure, NO_TRIES_LEFT));
         }
         return shown.with(fixRound, FixRound.fixingVerifyCommands())
                 .note("A verify command failed, and went to the developer.")

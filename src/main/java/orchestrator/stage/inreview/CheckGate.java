@@ -18,6 +18,7 @@ import orchestrator.review.FixRound;
 import orchestrator.review.PingState;
 import orchestrator.review.ReviewState;
 import orchestrator.review.Subject;
+import orchestrator.review.VerifyGate;
 import orchestrator.state.Park;
 import orchestrator.text.Text;
 import org.slf4j.Logger;
@@ -119,9 +120,7 @@ record CheckGate(View view) {
         boolean sent = unsent.isEmpty();
         if (sent || watch.rounds() >= view.setting(Setting.MAX_CHECK_FIX_ROUNDS)) {
 
-            var why = sent
-                    ? "The developer has seen this failure and changed nothing."
-                    : "The developer has no tries left to fix that (the setting `MAX_CHECK_FIX_ROUNDS` gives their number).";
+            var why = sent ? "The developer has seen this failure and changed nothing." : VerifyGate.NO_TRIES_LEFT;
             return Step.parkOnce(
                             Park.CHECKS_FAILING,
                             ":x: Checks fail on #%d at %s. %s\n\n%s"
